@@ -1,0 +1,1 @@
+"""Features, evidence and the decision. Pure functions: no I/O."""

@@ -1,0 +1,1 @@
+"""One rule for labels, agreement and reports: pair the parts, then count those that agree."""

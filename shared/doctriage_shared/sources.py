@@ -1,0 +1,112 @@
+"""Documents as they arrive: files, folders and JSONL batches."""
+
+import os
+from collections.abc import Iterable, Iterator
+from pathlib import Path
+
+from msgspec import Struct
+
+from doctriage_shared.errors import Unreadable, UsageError
+from doctriage_shared.jsonfiles import read_jsonl
+
+MAX_FILE_BYTES = 200 * 2**20
+TEXT = "text"
+"""The format of text that is given as such: UTF-8, to be kept exactly."""
+
+_CLUTTER = {"thumbs.db", "desktop.ini", "__macosx"}
+
+
+class Source(Struct, frozen=True):
+    """A named document: a file still on disk, bytes in hand, or a `problem` in place of either.
+
+    `format` is TEXT, or the name's extension in lower case with its dot.
+    """
+
+    name: str
+    format: str
+    origin: Path | bytes = b""
+    problem: str | None = None
+
+    @classmethod
+    def of_text(cls, name: str, text: str) -> "Source":
+        return cls(_storable(name), TEXT, text.encode(errors="replace"))
+
+    @classmethod
+    def of_file(cls, name: str, origin: Path | bytes) -> "Source":
+        return cls(_storable(name), Path(_storable(name)).suffix.lower(), origin)
+
+    def read(self) -> bytes:
+        """The bytes. Raises Unreadable."""
+        if self.problem:
+            raise Unreadable(self.problem)
+        origin = self.origin
+        try:
+            size = len(origin) if isinstance(origin, bytes) else origin.stat().st_size
+            if size > MAX_FILE_BYTES:
+                raise Unreadable(
+                    f"the file has {size >> 20} MiB, over the limit of "
+                    f"{MAX_FILE_BYTES >> 20} MiB: split it"
+                )
+            return origin if isinstance(origin, bytes) else origin.read_bytes()
+        except OSError as error:
+            raise Unreadable(f"the file cannot be opened: {error.strerror}") from None
+
+
+def find_sources(paths: Iterable[Path]) -> Iterator[Source]:
+    """Every document under the paths, less hidden files and office programs' lock files."""
+    paths = list(paths)
+    for path in paths:
+        if not path.exists():
+            raise UsageError(f"{path} does not exist")
+    return (source for path in paths for source in _under(path))
+
+
+def is_clutter(name: str) -> bool:
+    return name.startswith((".", "~$")) or name.casefold() in _CLUTTER
+
+
+def _under(path: Path) -> Iterator[Source]:
+    if not path.is_dir():
+        yield from sources_in_file(path, path.name)
+        return
+    unlisted: list[OSError] = []
+    for folder, folders, names in os.walk(path, onerror=unlisted.append):
+        folders[:] = sorted(name for name in folders if not is_clutter(name))
+        for name in sorted(name for name in names if not is_clutter(name)):
+            file = Path(folder, name)
+            yield from sources_in_file(file, file.relative_to(path).as_posix())
+    for error in unlisted:
+        name = os.path.relpath(error.filename, path)
+        yield Source(_storable(name), "", problem=f"the folder cannot be opened: {error.strerror}")
+
+
+def sources_in_file(path: Path, name: str) -> Iterator[Source]:
+    if not path.is_file():
+        yield Source(_storable(name), "", problem="this is a broken link or not a regular file")
+    elif path.suffix.lower() in (".jsonl", ".ndjson"):
+        yield from _batch(path, name)
+    else:
+        yield Source.of_file(name, path)
+
+
+def _batch(path: Path, name: str) -> Iterator[Source]:
+    bad: list[Source] = []
+
+    def refuse(number: int, problem: str) -> None:
+        bad.append(Source(_storable(f"{name}:{number}"), TEXT, problem=_storable(problem)))
+
+    try:
+        for number, given in read_jsonl(path, refuse):
+            row = {key.strip().casefold(): value for key, value in given.items()} | given
+            if isinstance(row.get("text"), str) and isinstance(row.get("id"), str | int):
+                yield Source.of_text(str(row["id"]), row["text"])
+            else:
+                refuse(number, f'{path} line {number} needs an "id" and a "text"')
+    except UsageError as error:
+        bad.append(Source(_storable(name), TEXT, problem=_storable(str(error))))
+    yield from bad
+
+
+def _storable(name: str) -> str:
+    """A file system allows bytes in a name that are not text, and that no database takes."""
+    return name.encode(errors="backslashreplace").decode().replace("\0", "\\0")

@@ -1,0 +1,79 @@
+"""Tasks from a built-in name, a task file or a bare JSON Schema."""
+
+import re
+from importlib.resources import files
+from pathlib import Path
+from typing import Any
+
+import msgspec
+
+from doctriage_shared.errors import UsageError
+from doctriage_shared.jsonfiles import read_json
+from doctriage_shared.tasks.record import RecordTask
+from doctriage_shared.tasks.spec import TaskSpec
+from doctriage_shared.tasks.task import Task
+from doctriage_shared.values.conventions import locale_habits
+
+_BUILT_IN = files(__package__) / "builtin"
+
+
+def built_in_names() -> list[str]:
+    return sorted(entry.name.removesuffix(".json") for entry in _BUILT_IN.iterdir())
+
+
+def make_task(spec: TaskSpec) -> Task:
+    """The task of a spec that is already checked."""
+    return RecordTask(spec)
+
+
+def load_task(source: str | Path) -> Task:
+    """A built-in task by its name, or the task in a file."""
+    if source in built_in_names():
+        return make_task(
+            msgspec.json.decode((_BUILT_IN / f"{source}.json").read_bytes(), type=TaskSpec)
+        )
+    path = Path(source)
+    if not path.is_file():
+        raise UsageError(
+            f"{source} is neither a task file nor a built-in task ({', '.join(built_in_names())})"
+        )
+    written = read_json(path)
+    try:
+        return parse_task(written, path.name.partition(".")[0])
+    except UsageError as error:
+        raise UsageError(f"{path}: {error}") from None
+
+
+def parse_task(written: Any, name: str) -> Task:
+    """The task in a decoded task file, or in a bare JSON Schema, which gets `name`."""
+    if not isinstance(written, dict):
+        raise UsageError("a task must be a JSON object")
+    if "schema" not in written and "spans" not in written:
+        _check_schema(written)
+        written = {"description": written.get("description", ""), "schema": written}
+    try:
+        spec = msgspec.convert({"name": re.sub(r"[^\w .-]", "_", name)} | written, TaskSpec)
+    except msgspec.ValidationError as error:
+        raise UsageError(f"not a valid task: {error}") from None
+    if (spec.schema is None) == (spec.spans is None):
+        raise UsageError('a task has either "schema" or "spans"')
+    if spec.thresholds.hard > spec.thresholds.easy:
+        raise UsageError("the hard threshold must not be above the easy one")
+    try:
+        locale_habits(spec.locale)
+    except LookupError:
+        raise UsageError(f"unknown locale {spec.locale!r}: use one like en_GB or de_DE") from None
+    _check_schema(spec.schema or {})
+    return make_task(spec)
+
+
+def _check_schema(schema: dict[str, Any]) -> None:
+    from jsonschema import Draft202012Validator, SchemaError
+
+    try:
+        Draft202012Validator.check_schema(schema)
+    except SchemaError as error:
+        where = "/".join(map(str, error.absolute_path)) or "its top"
+        raise UsageError(f"not a valid JSON Schema at {where}: {error.message[:200]}") from None
+    except RecursionError:
+        raise UsageError("the schema nests too deeply") from None

@@ -1,0 +1,62 @@
+"""A task file, as it is written and stored."""
+
+from typing import Annotated, Any, Literal
+
+from msgspec import Meta, Struct, field
+
+Share = Annotated[float, Meta(ge=0, le=1)]
+
+
+class _Strict(Struct, frozen=True, forbid_unknown_fields=True, omit_defaults=True):
+    pass
+
+
+class FieldRule(_Strict, frozen=True):
+    """How one field is judged. `tolerance` is the largest difference between equal numbers."""
+
+    match: Literal["auto", "exact", "equal", "similar"] = "auto"
+    tolerance: Annotated[float, Meta(ge=0)] = 0.0
+    critical: bool | None = None
+    weight: Annotated[float, Meta(ge=0)] = 1.0
+
+
+class Thresholds(_Strict, frozen=True):
+    """A score from `easy` up is Easy; one below `hard` is Hard."""
+
+    easy: Share = 0.85
+    hard: Share = 0.70
+
+
+class ReviewRule(_Strict, frozen=True):
+    """`reviewers` people see `share` of the reviewed documents; one person sees the rest."""
+
+    reviewers: Annotated[int, Meta(ge=1, le=50)] = 1
+    share: Share = 1.0
+    hide_draft: bool = False
+    merge: str = "default"
+
+
+class SpanRule(_Strict, frozen=True):
+    classes: tuple[str, ...]
+    targets: bool = False
+
+
+class TaskSpec(_Strict, frozen=True):
+    """A record task has a `schema`, a span task has `spans`.
+
+    Fields are named by their path without row numbers, as in `lines.amount`. `sender` is the field
+    that says who a document is from, and `guarded` values must not change for a sender.
+    """
+
+    name: Annotated[str, Meta(pattern=r"^\w[\w .-]{0,99}$")]
+    description: str = ""
+    locale: str | None = None
+    schema: dict[str, Any] | None = None
+    spans: SpanRule | None = None
+    fields: dict[str, FieldRule] = field(default_factory=dict)
+    thresholds: Thresholds = Thresholds()
+    sums: tuple[str, ...] = ()
+    unique: tuple[str, ...] = ()
+    sender: str | None = None
+    guarded: tuple[str, ...] = ()
+    review: ReviewRule = ReviewRule()

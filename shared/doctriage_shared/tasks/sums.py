@@ -1,0 +1,169 @@
+"""Sums that a task declares, such as `sum(lines.amount) = net_total`.
+
+Each side is arithmetic over fields and numbers. A sum that names a table's field outside `sum()`
+holds for each row, and `previous(rows.balance, opening)` is the row before's value, or `opening`
+for the first row. `optional(tax)` is 0 when empty; any other empty value leaves a sum unchecked.
+"""
+
+import ast
+from collections.abc import Iterator, Mapping
+from typing import Any, NamedTuple
+
+from doctriage_shared.errors import UsageError
+from doctriage_shared.records import Data, Path, Reason
+from doctriage_shared.tasks.schema import Field, member_of, show_path
+from doctriage_shared.values.numbers import show_number
+
+MAX_LENGTH = 500
+
+_HALF_CENT = 0.005
+_FUNCTIONS = {"sum": (1,), "optional": (1,), "previous": (1, 2)}
+_OPERATORS = (ast.Add, ast.Sub, ast.Mult, ast.Div)
+
+
+class Check(NamedTuple):
+    """One sum worked out, for the document or for one row, and the cells that it read."""
+
+    holds: bool
+    left: float
+    right: float
+    paths: tuple[Path, ...]
+    text: str
+
+    @property
+    def reason(self) -> Reason:
+        return Reason("sum", self.text, self.paths[-1])
+
+
+class _Unknown(Exception):
+    """A value that the sum needs is empty."""
+
+
+class Sum:
+    def __init__(self, written: str, fields: Mapping[str, Field]) -> None:
+        self.written = written
+        self._fields = fields
+        try:
+            if len(written) > MAX_LENGTH:
+                raise ValueError
+            self.left, self.right = (
+                ast.parse(side.strip(), mode="eval").body for side in written.split("=")
+            )
+        except (SyntaxError, ValueError):
+            raise self._wrong("should look like net_total + tax_total = total") from None
+        tables = self._tables(self.left) | self._tables(self.right)
+        if len(tables) > 1:
+            raise self._wrong("mixes the rows of two tables")
+        self.table = tables.pop() if tables else None
+
+    def check(self, data: Data) -> Iterator[Check]:
+        """The sum for the document, or for each row, wherever its values are present."""
+        for row in range(len(_rows(data, self.table))) if self.table else (0,):
+            paths: list[Path] = []
+            try:
+                left, left_slack = self._value(self.left, data, row, paths)
+                right, right_slack = self._value(self.right, data, row, paths)
+            except (_Unknown, ZeroDivisionError):
+                continue
+            if paths:
+                holds = abs(left - right) <= left_slack + right_slack + _HALF_CENT + 1e-9
+                yield Check(holds, left, right, tuple(paths), self._say(left, right, row, paths))
+
+    def _say(self, left: float, right: float, row: int, paths: list[Path]) -> str:
+        found, stated = show_number(round(left, 4)), show_number(round(right, 4))
+        if isinstance(self.left, ast.Call) and ast.unparse(self.left.func) == "sum":
+            return f"rows add up to {found}, not {stated} ({show_path(paths[-1])})"
+        side = ast.unparse(self.left).replace(f"{self.table}.", "").replace("optional", "")
+        where = f"row {row + 1}: " if self.table else ""
+        return f"{where}{side.replace('_', ' ').replace('*', '×')} is {found}, not {stated}"
+
+    def _value(
+        self, node: ast.expr, data: Data, row: int, paths: list[Path]
+    ) -> tuple[float, float]:
+        """The value, and how far it may be off because a product was rounded to cents."""
+        match node:
+            case ast.Constant(value=int() | float() as number):
+                return number, 0.0
+            case ast.UnaryOp(operand=operand):
+                value, slack = self._value(operand, data, row, paths)
+                return -value, slack
+            case ast.BinOp(left=left, op=op, right=right):
+                a, a_slack = self._value(left, data, row, paths)
+                b, b_slack = self._value(right, data, row, paths)
+                if isinstance(op, ast.Add | ast.Sub):
+                    return a + b if isinstance(op, ast.Add) else a - b, a_slack + b_slack
+                return a * b if isinstance(op, ast.Mult) else a / b, a_slack + b_slack + _HALF_CENT
+            case ast.Call(func=ast.Name(id="previous"), args=[each, *first]):
+                if row == 0 and not first:
+                    raise _Unknown
+                return self._value(each if row else first[0], data, max(row - 1, 0), paths)
+            case ast.Call(func=ast.Name(id="optional"), args=[each]):
+                try:
+                    return self._value(each, data, row, paths)
+                except _Unknown:
+                    return 0, 0.0
+            case ast.Call(args=[each]):
+                return self._total(each, data, paths)
+        return self._cell(self._fields[_name(node)], data, row, paths), 0.0
+
+    def _total(self, each: ast.expr, data: Data, paths: list[Path]) -> tuple[float, float]:
+        terms = []
+        for row in range(len(_rows(data, self._tables(each).pop()))):
+            try:
+                terms.append(self._value(each, data, row, paths))
+            except _Unknown:
+                continue
+        if not terms:
+            raise _Unknown
+        return sum(value for value, _ in terms), sum(slack for _, slack in terms)
+
+    def _cell(self, field: Field, data: Data, row: int, paths: list[Path]) -> float:
+        keys: list[str | int] = [*field.name.split(".")]
+        if field.table:
+            keys.insert(field.table.count(".") + 1, row)
+        value: Any = data
+        for key in keys:
+            value = value[key] if isinstance(key, int) else member_of(value, key)
+        if not isinstance(value, int | float):
+            raise _Unknown
+        paths.append(tuple(keys))
+        return value
+
+    def _tables(self, node: ast.expr) -> set[str]:
+        """The tables whose rows an expression ranges over. Refuses all but plain arithmetic."""
+        match node:
+            case ast.Constant(value=int() | float()):
+                return set()
+            case ast.UnaryOp(op=ast.USub(), operand=operand):
+                return self._tables(operand)
+            case ast.BinOp(left=left, op=op, right=right) if isinstance(op, _OPERATORS):
+                return self._tables(left) | self._tables(right)
+            case ast.Call(func=ast.Name(id=name), args=args) if len(args) in _FUNCTIONS.get(
+                name, ()
+            ):
+                tables = set[str]().union(*map(self._tables, args))
+                if name != "optional" and len(tables) != 1:
+                    raise self._wrong(f"needs the fields of one table inside {name}()")
+                return set() if name == "sum" else tables
+            case ast.Name() | ast.Attribute():
+                field = self._fields.get(ast.unparse(node))
+                if field is None or field.kind not in ("number", "integer"):
+                    raise self._wrong(f"names {ast.unparse(node)}, which is no number field")
+                return {field.table} if field.table else set()
+        raise self._wrong("may use only + - * /, sum(), previous() and optional()")
+
+    def _wrong(self, why: str) -> UsageError:
+        return UsageError(f'the sum "{self.written[:MAX_LENGTH]}" {why}')
+
+
+def _rows(data: Data, table: str | None) -> list[Any]:
+    rows: Any = data
+    for key in (table or "").split("."):
+        rows = member_of(rows, key)
+    return rows if isinstance(rows, list) else []
+
+
+def _name(node: ast.expr) -> str:
+    if isinstance(node, ast.Attribute):
+        return f"{_name(node.value)}.{node.attr}"
+    return node.id if isinstance(node, ast.Name) else ""

@@ -1,0 +1,123 @@
+"""Amounts and quantities: either decimal mark, any grouping, currencies, accountants' negatives."""
+
+import math
+import re
+import unicodedata
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from doctriage_shared.values.problems import Ambiguous, BadValue
+
+_MINUS = r"\-−–‒"
+_GAPS = " '’\u00a0\u202f\u2009"
+_UNGAP = str.maketrans("", "", _GAPS)
+_FIGURE = (
+    rf"(?:\d{{1,3}}(?:[{_GAPS}]\d{{3}})+(?!\d)(?:[.,]\d+)?(?![.,]?\d)"
+    r"|\d+(?:[.,]\d+)*|(?<![\w.,])[.,]\d+)"
+)
+_FIGURES = re.compile(_FIGURE)
+_UNSPACED = re.compile(r"\d+(?:[.,]\d+)*")
+_WHOLE = re.compile(rf"(?P<before>\D{{0,16}}?)(?P<figure>{_FIGURE})(?P<after>\D{{0,24}})")
+_EXPONENT = re.compile(r"[-+]?\d+(?:\.\d+)?[eE][-+]?\d{1,2}")
+_GROUPED = re.compile(r"[1-9]\d{0,2}(?:[.,]\d{3})+|[1-9]\d?(?:,\d\d)+,\d{3}")
+_SCALE = re.compile(
+    r"(?:k|M|mn|bn|(?i:mio|mrd|tsd|thousands?|[mb]illions?|lakhs?|crores?|тыс|млн|млрд))\b|[万億亿千]"
+)
+_SIGN_BEFORE = re.compile(
+    rf"(?:(?<![\w{_MINUS}])[{_MINUS}]|\()(?:[^\w\s{_MINUS}]|[A-Z]{{2,3}})? ?$"
+)
+_SIGN_AFTER = re.compile(rf"[{_MINUS}](?![\w{_MINUS}])")
+_MAX_DIGITS = 40
+
+
+class FoundNumber(NamedTuple):
+    """A number in a text. It has two `readings` while its decimal mark is unsettled."""
+
+    start: int
+    end: int
+    readings: tuple[float, ...]
+
+
+def readings(figure: str, decimal: str | None = None) -> tuple[float, ...]:
+    """What an unsigned figure can mean. `decimal` settles those like 1,234."""
+    bare = figure.translate(_UNGAP)
+    if len(bare) > _MAX_DIGITS:
+        return ()
+    last = max(bare.rfind("."), bare.rfind(","))
+    if last < 0:
+        return (int(bare),)
+    mark, whole, fraction = bare[last], bare[:last], bare[last + 1 :]
+    ungrouped = whole.replace(".", "").replace(",", "")
+    if mark in whole:
+        other = "," if mark == "." else "."
+        return (
+            (int(ungrouped + fraction),) if _GROUPED.fullmatch(bare) and other not in bare else ()
+        )
+    if ungrouped != whole and not _GROUPED.fullmatch(whole):
+        return ()
+    fractional = float(f"{ungrouped or 0}.{fraction}")
+    if bare != figure or ungrouped != whole or not _GROUPED.fullmatch(bare) or decimal == mark:
+        return (fractional,)
+    grouped = int(whole + fraction)
+    return (grouped,) if decimal else (fractional, grouped)
+
+
+def parse_number(written: str, decimal: str | None = None) -> float:
+    """The one number written, which may carry a currency or a unit."""
+    text = unicodedata.normalize("NFKC", written.replace("²", "").replace("³", "")).strip()
+    if _EXPONENT.fullmatch(text):
+        return float(text)
+    match = _WHOLE.fullmatch(text)
+    if not match or _SCALE.match(match["after"].strip()) or re.search("[<>≤≥~]", match["before"]):
+        raise BadValue("is not a number")
+    values = readings(match["figure"], decimal)
+    if not values:
+        raise BadValue("is not a number")
+    if len(values) > 1:
+        raise Ambiguous(f"could be {values[0]} or {values[1]}: set the task's locale")
+    # "12,-" is twelve and no cents.
+    before, after = match["before"], re.sub(rf"^[.,][{_MINUS}—]+", "", match["after"])
+    negative = (
+        re.search(f"[{_MINUS}]", before)
+        or _SIGN_AFTER.search(after)
+        or ("(" in before and ")" in after)
+    )
+    return -values[0] if negative and values[0] else values[0]
+
+
+def find_numbers(text: str, decimal: str | None = None) -> Iterator[FoundNumber]:
+    """Every number in a text. "1 193.00" is given whole, and then as 1 and as 193.00."""
+    for whole in _FIGURES.finditer(text):
+        parts = _UNSPACED.finditer(text, *whole.span()) if " " in whole[0] else ()
+        for figure in (whole, *parts):
+            start, end = figure.span()
+            if values := readings(figure[0], decimal):
+                sign = -1 if _is_negative(text, start, end) else 1
+                yield FoundNumber(start, end, tuple(sign * value for value in values))
+
+
+def _is_negative(text: str, start: int, end: int) -> bool:
+    before = _SIGN_BEFORE.search(text, max(start - 5, 0), start)
+    if before and before[0].startswith("("):
+        return text[end : end + 1] == ")" and not text[start:end].isdigit()
+    if before and before[0][1:] != " ":
+        return True
+    return bool(_SIGN_AFTER.match(text, end))
+
+
+def decimal_marks(text: str) -> Iterator[str]:
+    """The decimal mark of each figure in a text that leaves no doubt about it."""
+    for figure in _UNSPACED.findall(text):
+        if not figure.isdigit() and len(values := readings(figure)) == 1:
+            mark = figure[max(figure.rfind("."), figure.rfind(","))]
+            if isinstance(values[0], float):
+                yield mark
+            else:
+                yield "," if mark == "." else "."
+
+
+def show_number(value: float) -> str:
+    """A number for a sentence: whole ones plain, others with at least two decimals."""
+    if isinstance(value, int) or not math.isfinite(value):
+        return str(value)
+    return f"{value:.2f}" if round(value, 2) == round(value, 9) else f"{value:.10g}"

@@ -1,0 +1,1 @@
+"""Fitting, calibration, figures, reports and the synthetic corpus."""

@@ -1,0 +1,1 @@
+"""Actors, the broker, the clock, readers, extractors and the review queue."""

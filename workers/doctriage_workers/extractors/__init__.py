@@ -1,0 +1,1 @@
+"""Extractors: what turns a document into an answer."""
