@@ -1,0 +1,24 @@
+"""One extractor's answer to one document, typed by the task."""
+
+import msgspec
+
+from doctriage_shared.records import Extraction, Reason
+from doctriage_workers.extractors.extractor import Extractor, Job, Reply
+
+
+def run_extractor(extractor: Extractor, job: Job) -> Extraction:
+    """May raise Outage, Blocked or CallFailed. Tokens and cost are counted by `job.pay`."""
+    reply = _storable(extractor.extract(job))
+    answer = job.task.typed(reply.data, job.content)
+    problems = tuple(dict.fromkeys((*reply.problems, *answer.problems)))
+    return Extraction(extractor.rung.name, answer.data, problems, extractor.rung.version)
+
+
+def _storable(reply: Reply) -> Reply:
+    """JSON can spell half of a character, as in "\\ud83d", which no database takes."""
+    try:
+        msgspec.json.encode(reply.data)
+    except (UnicodeEncodeError, RecursionError):
+        problem = Reason("unparsed", "the answer has broken characters or nests too deeply")
+        return Reply({}, (*reply.problems, problem))
+    return reply

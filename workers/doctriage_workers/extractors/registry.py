@@ -1,0 +1,34 @@
+"""Extractors by name. Each is imported only when it is named."""
+
+from collections.abc import Callable
+
+from doctriage_shared.errors import UsageError
+from doctriage_shared.settings import Settings
+from doctriage_workers.extractors.extractor import Extractor
+
+
+def _layout(_: str, settings: Settings) -> Extractor:
+    from doctriage_workers.extractors.layout.extractor import LayoutExtractor
+
+    return LayoutExtractor()
+
+
+def _recorded(file: str, settings: Settings) -> Extractor:
+    from doctriage_workers.extractors.recorded import RecordedExtractor
+
+    return RecordedExtractor(file)
+
+
+_MAKERS: dict[str, Callable[[str, Settings], Extractor]] = {
+    "layout": _layout,
+    "recorded:FILE": _recorded,
+}
+
+
+def make_extractor(name: str, settings: Settings) -> Extractor:
+    """Needs no key and no network: the extractor's `check` says what is missing."""
+    kind, colon, argument = name.partition(":")
+    for form, make in _MAKERS.items():
+        if form.partition(":")[:2] == (kind, colon) and bool(argument.strip()) == bool(colon):
+            return make(argument.strip(), settings)
+    raise UsageError(f"{name!r} is not an extractor: use {', '.join(_MAKERS)}")
