@@ -1,0 +1,20 @@
+"""What the random sample lets a classifier promise."""
+
+from msgspec import Struct
+
+
+class Certificate(Struct, frozen=True):
+    """Documents whose chance of being Easy reaches `threshold` may be accepted; none, without one.
+
+    Of the `sample`, that threshold would have `accepted` some, from that many `senders`, and
+    been `wrong` about some. Without a threshold these describe the one nearest to passing.
+    `reviews_needed` is an estimate: 0 with a threshold, and None when errors are so frequent
+    that more reviews alone would not give one.
+    """
+
+    threshold: float | None
+    sample: int
+    accepted: int
+    wrong: int
+    reviews_needed: int | None
+    senders: int = 0
