@@ -27,12 +27,16 @@ class Box(Struct, frozen=True, array_like=True, gc=False):
 
 
 class Page(Struct, frozen=True):
-    """A page that begins at `text[start]`. `poor` text came from OCR or looks damaged."""
+    """A page that begins at `text[start]`. `poor` text came from OCR or looks damaged.
+
+    Its size and its boxes are those of the page once turned upright, `turn` degrees anticlockwise.
+    """
 
     start: int
     width: float
     height: float
     poor: bool = False
+    turn: float = 0.0
 
 
 class Piece(NamedTuple):
@@ -81,7 +85,8 @@ class Line(Struct, frozen=True, dict=True):
     def _printed(self, first: Box, last: Box) -> Piece:
         text = self.text[first.start - self.start : last.end - self.start]
         top, bottom = min(first.top, last.top), max(first.bottom, last.bottom)
-        return Piece(text, first.start, first.left, top, last.right, bottom)
+        left, right = min(first.left, last.left), max(first.right, last.right)
+        return Piece(text, first.start, left, top, right, bottom)
 
     def _typewritten(self, pattern: re.Pattern[str]) -> Iterator[Piece]:
         top = self.number * LINE_HEIGHT

@@ -1,0 +1,185 @@
+"""Words on a page, set as lines of text that keep the page's columns."""
+
+import re
+from collections.abc import Iterable, Iterator, Sequence
+from operator import attrgetter
+
+from msgspec import Struct
+
+from doctriage_shared.content import Box, Content, Page
+
+# Distances are in heights of the text concerned.
+_SAME_LINE = 0.4
+_TOUCHING = 0.04
+_COLUMN_GAP = 0.55
+_PARAGRAPH_GAP = 1.6
+# A typewriter's space is as wide as its letters, and is still no column gap.
+_SPACE_IN_LETTERS = 1.35
+_MAX_COLUMNS = 240
+
+_RIGHT_TO_LEFT = re.compile(r"[\u0590-\u08ff\ufb1d-\ufdff\ufe70-\ufefc]")
+_LEFT = attrgetter("left")
+
+
+class Word(Struct, gc=False):
+    """A word and its box, in points from the top left corner of the upright page."""
+
+    text: str
+    left: float
+    top: float
+    right: float
+    bottom: float
+
+
+class Sheet(Struct, frozen=True):
+    """One page's words. `asides` are lines that run another way, such as up the margin."""
+
+    width: float
+    height: float
+    words: Sequence[Word]
+    asides: Sequence[list[Word]] = ()
+    poor: bool = False
+    turn: float = 0.0
+
+
+def typeset(sheets: Iterable[Sheet]) -> Content:
+    texts: list[str] = []
+    pages: list[Page] = []
+    boxes: list[Box] = []
+    start = 0
+    for sheet in sheets:
+        width, height = round(sheet.width, 1), round(sheet.height, 1)
+        pages.append(Page(start, width, height, sheet.poor, sheet.turn))
+        texts.append(_page_text(sheet, start, boxes))
+        start += len(texts[-1]) + 1
+    return Content("\n".join(texts), tuple(pages), tuple(boxes))
+
+
+def _page_text(sheet: Sheet, start: int, boxes: list[Box]) -> str:
+    """The page's text, which will begin at `start`. Its words' boxes are added to `boxes`."""
+    parts: list[str] = []
+    for line in _spaced_lines(sheet):
+        for spaces, word in line:
+            start += spaces
+            end = start + len(word.text)
+            parts += (" " * spaces, word.text)
+            if word.text != "|":
+                # To a tenth of a point, which halves the stored size; round() is far slower.
+                left, top = word.left * 10 // 1 / 10, word.top * 10 // 1 / 10
+                right, bottom = word.right * 10 // 1 / 10, word.bottom * 10 // 1 / 10
+                boxes.append(Box(start, end, left, top, right, bottom))
+            start = end
+        parts.append("\n")
+        start += 1
+    return "".join(parts)
+
+
+def _spaced_lines(sheet: Sheet) -> Iterator[list[tuple[int, Word]]]:
+    """Each line as its words, with the number of spaces before each."""
+    if sheet.words:
+        margin, unit = _grid(sheet.words)
+        above = None
+        for line in _lines(sheet.words):
+            first = line[0]
+            if above and first.top - above.bottom > _PARAGRAPH_GAP * (above.bottom - above.top):
+                yield []
+            above = first
+            yield _spaced(_segments(line), margin, unit)
+    for aside in sheet.asides:
+        yield [(1 if index else 0, word) for index, word in enumerate(aside)]
+
+
+def _grid(words: Sequence[Word]) -> tuple[float, float]:
+    """Where the text's first column stands, and how wide a column is."""
+    margin = min(map(_LEFT, words))
+    span = max(map(attrgetter("right"), words)) - margin
+    sample = words[:: len(words) // 60 + 1]
+    widths = sorted((word.right - word.left) / len(word.text) for word in sample)
+    # Narrower than most letters, so that text seldom overruns the column after it.
+    return margin, max(0.9 * widths[len(widths) // 3], span / _MAX_COLUMNS, 0.1)
+
+
+def _lines(words: Sequence[Word]) -> Iterator[list[Word]]:
+    """Printed lines from the top down, each from left to right."""
+    line: list[Word] = []
+    middle = height = 0.0
+    for word in sorted(words, key=lambda word: word.top + word.bottom):
+        own_middle, own_height = (word.top + word.bottom) / 2, word.bottom - word.top
+        if line and own_middle - middle > _SAME_LINE * min(height, 1.5 * own_height):
+            yield from _untangled(line)
+            line = []
+        if not line or own_height < 0.7 * height:
+            # Beside a headline, lines of small print must stay apart.
+            middle, height = own_middle, own_height
+        line.append(word)
+    yield from _untangled(line)
+
+
+def _untangled(line: list[Word]) -> Iterator[list[Word]]:
+    """One line without its doubled words, and a second if other words lie over it."""
+    line.sort(key=_LEFT)
+    kept, over = line[:1], []
+    last = line[0]
+    for word in line[1:]:
+        gap = word.left - last.right
+        height = word.bottom - word.top
+        if gap > _TOUCHING * height:
+            kept.append(word)
+        elif word.text == last.text and word.left - last.left < (word.right - word.left) / 2:
+            continue  # Bold is often faked by printing twice.
+        elif gap < -height and abs(word.top - last.top) > 0.1 * height:
+            over.append(word)
+            continue
+        else:
+            kept.append(word)
+        last = word
+    yield kept
+    if over:
+        yield over
+
+
+def _segments(line: list[Word]) -> list[list[Word]]:
+    """The runs of words between column gaps."""
+    last = line[0]
+    segments = [[last]]
+    for word in line[1:]:
+        gap = word.left - last.right
+        if gap > _COLUMN_GAP * (word.bottom - word.top) and _wider_than_space(gap, last, word):
+            segments.append([word])
+        else:
+            segments[-1].append(word)
+        last = word
+    return segments
+
+
+def _wider_than_space(gap: float, before: Word, after: Word) -> bool:
+    width = before.right - before.left + after.right - after.left
+    return gap > _SPACE_IN_LETTERS * width / (len(before.text) + len(after.text))
+
+
+def _spaced(segments: list[list[Word]], margin: float, unit: float) -> list[tuple[int, Word]]:
+    spaced: list[tuple[int, Word]] = []
+    column = 0
+    for segment in segments:
+        spaces = max(int((segment[0].left - margin) / unit + 0.5) - column, 2 if spaced else 0)
+        for word in _in_reading_order(segment):
+            spaced.append((spaces, word))
+            column += spaces + len(word.text)
+            spaces = 1
+    return spaced
+
+
+def _in_reading_order(segment: list[Word]) -> list[Word]:
+    """Arabic and Hebrew run from the right, and other words among them from the left."""
+    if len(segment) == 1 or not _RIGHT_TO_LEFT.search("".join([word.text for word in segment])):
+        return segment
+    runs: list[list[Word]] = []
+    was_latin = False
+    for word in segment:
+        is_latin = not _RIGHT_TO_LEFT.search(word.text)
+        if is_latin and was_latin:
+            runs[-1].append(word)
+        else:
+            runs.append([word])
+        was_latin = is_latin
+    return [word for run in reversed(runs) for word in run]

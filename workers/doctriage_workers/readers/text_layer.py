@@ -1,0 +1,182 @@
+"""The words that a PDF page holds as text, in the frame in which they read upright."""
+
+import ctypes
+import math
+import re
+import struct
+import unicodedata
+from collections import Counter
+from collections.abc import Iterator
+
+import pypdfium2 as pdfium
+import pypdfium2.raw as raw
+
+from doctriage_workers.readers.printed import Sheet, Word
+
+# pdfium marks a hyphen at the end of a line with one of these, and drops the line break.
+_HYPHENS = "\x02\ufffe"
+_WORD = re.compile(rf"[^\s|\0\u200b\ufeff{_HYPHENS}]+[{_HYPHENS}]?|\|")
+_UNMAPPED = re.compile(r"[\x01\x03-\x08\x0e-\x1b\x7f-\x9f\ufffd\uffff]")
+_LIGATURES = re.compile(r"[\ufb00-\ufdff\ufe70-\ufefc]")
+_SAMPLES = 15
+
+# Called twice for every word, and pypdfium2's checked binding costs three times as much.
+_loose_box = ctypes.PYFUNCTYPE(ctypes.c_int)(
+    ctypes.cast(raw.FPDFText_GetLooseCharBox, ctypes.c_void_p).value or 0
+)
+_unpack_box = struct.Struct("4f").unpack_from
+
+
+class TextLayer:
+    def __init__(self, page: pdfium.PdfPage) -> None:
+        self._page = page
+        self._layer = page.get_textpage()
+        self._handle = self._layer.raw
+        self.text = self._characters()
+        self._spans = [found.span() for found in _WORD.finditer(self.text)]
+        self._sample = [start for start, _ in self._spans[:: len(self._spans) // _SAMPLES + 1]]
+        directions = Counter(map(self._direction, self._sample))
+        self._rotation = page.get_rotation() // 90
+        self._quarters = directions.most_common(1)[0][0] if directions else self._rotation
+        self._bounds: tuple[float, float, float, float] = page.get_bbox()
+
+    def is_garbage(self) -> bool:
+        """Whether the fonts fail to say which letters their glyphs are."""
+        printed = len(self.text) - sum(map(self.text.count, " \r\n"))
+        if len(_UNMAPPED.findall(self.text)) > printed / 10:
+            return True
+        lost = [
+            raw.FPDFText_HasUnicodeMapError(self._handle, index) == 1
+            or unicodedata.category(self.text[index]) == "Co"
+            for index in self._sample
+        ]
+        return 2 * sum(lost) > len(lost)
+
+    def is_invisible(self) -> bool:
+        """Whether the text is that of an earlier OCR, hidden behind the scan."""
+        objects = (raw.FPDFText_GetTextObject(self._handle, index) for index in self._sample)
+        modes = [raw.FPDFTextObj_GetTextRenderMode(text) for text in objects]
+        return 2 * modes.count(raw.FPDF_TEXTRENDERMODE_INVISIBLE) > len(modes)
+
+    def sheet(self) -> Sheet:
+        left, bottom, right, top = self._bounds
+        width, height = right - left, top - bottom
+        if self._quarters % 2:
+            width, height = height, width
+        words: list[Word] = []
+        asides: list[list[Word]] = []
+        aside_end = -2
+        for (start, end), word in zip(self._spans, self._measured(self._spans), strict=True):
+            if word is None and self._direction(start) != self._quarters:
+                if start > aside_end + 1:
+                    asides.append([])
+                asides[-1].append(self._joined(start, end))
+                aside_end = end
+            elif word is None:
+                words += self._split(start, end)
+            else:
+                words.append(word)
+        words = [
+            word
+            for word in words
+            if word.right > 0 and word.left < width and word.bottom > 0 and word.top < height
+        ]
+        if not self.text.isascii() or "\x02" in self.text:
+            for word in (*words, *(word for aside in asides for word in aside)):
+                word.text = word.text if word.text.isalnum() and word.text.isascii() else _plain(word.text)
+        turn = (self._rotation - self._quarters) % 4 * 90
+        return Sheet(width, height, words, asides, turn=turn)
+
+    def _characters(self) -> str:
+        """One character for each of pdfium's, so that an offset is also its index."""
+        count = max(self._layer.count_chars(), 0)
+        units = (ctypes.c_ushort * (count + 1))()
+        written = raw.FPDFText_GetText(self._handle, 0, count, units) - 1
+        text = bytes(units)[:-2].decode("utf-16-le", "surrogatepass")
+        if written == len(text) == count:
+            return text
+        codes = (raw.FPDFText_GetUnicode(self._handle, index) for index in range(count))
+        return "".join([chr(code) if code < 0x110000 else "\ufffd" for code in codes])
+
+    def _direction(self, index: int) -> int:
+        """The quarter turns clockwise that make this character upright."""
+        angle: float = raw.FPDFText_GetCharAngle(self._handle, index)
+        return -round(angle / (math.pi / 2)) % 4
+
+    def _measured(self, spans: list[tuple[int, int]]) -> Iterator[Word | None]:
+        """Each word from its first and last character, or None if those are not in line."""
+        text, handle = self.text, self._handle
+        rect = ctypes.create_string_buffer(16)
+        upright = self._upright if self._quarters else None
+        x, y = self._bounds[0], self._bounds[3]
+        for start, end in spans:
+            _loose_box(handle, start, rect)
+            left, top, first_right, bottom = _unpack_box(rect)
+            _loose_box(handle, end - 1, rect)
+            last_left, last_top, right, last_bottom = _unpack_box(rect)
+            if upright:
+                left, top, first_right, bottom = upright(left, top, first_right, bottom)
+                last_left, last_top, right, _ = upright(last_left, last_top, right, last_bottom)
+            else:
+                left, right, last_left = left - x, right - x, last_left - x
+                top, bottom, last_top = y - top, y - bottom, y - last_top
+            height = bottom - top
+            if end - start == 1:
+                in_line = self._direction(start) == self._quarters
+            else:
+                in_line = (
+                    abs(last_top - top) < 0.25 * height
+                    and 0 < last_left - left < (end - start - 1) * height
+                )
+            yield Word(text[start:end], left, top, right, bottom) if in_line else None
+
+    def _upright(
+        self, left: float, top: float, right: float, bottom: float
+    ) -> tuple[float, float, float, float]:
+        x0, y0, x1, y1 = self._bounds
+        match self._quarters:
+            case 1:
+                return bottom - y0, left - x0, top - y0, right - x0
+            case 2:
+                return x1 - right, bottom - y0, x1 - left, top - y0
+            case 3:
+                return y1 - top, x1 - right, y1 - bottom, x1 - left
+        return left - x0, y1 - top, right - x0, y1 - bottom
+
+    def _character(self, index: int) -> Word:
+        rect = ctypes.create_string_buffer(16)
+        _loose_box(self._handle, index, rect)
+        return Word(self.text[index], *self._upright(*_unpack_box(rect)))
+
+    def _joined(self, start: int, end: int) -> Word:
+        word = self._character(start)
+        _widen(word, self._character(end - 1))
+        word.text = self.text[start:end]
+        return word
+
+    def _split(self, start: int, end: int) -> Iterator[Word]:
+        """The words in what pdfium took for one, by looking at every character."""
+        word = self._character(start)
+        for index in range(start + 1, end):
+            next_ = self._character(index)
+            reach = max(word.bottom - word.top, next_.bottom - next_.top) / 2
+            apart = max(next_.left - word.right, word.left - next_.right)
+            if apart > reach or next_.top > word.bottom - reach / 2 or word.top > next_.bottom:
+                yield word
+                word = next_
+            else:
+                word.text += next_.text
+                _widen(word, next_)
+        yield word
+
+
+def _widen(word: Word, other: Word) -> None:
+    word.left, word.top = min(word.left, other.left), min(word.top, other.top)
+    word.right, word.bottom = max(word.right, other.right), max(word.bottom, other.bottom)
+
+
+def _plain(text: str) -> str:
+    """A word as it would be typed: surrogates paired, ligatures undone, accents composed."""
+    text = text.encode("utf-16", "surrogatepass").decode("utf-16", "replace")
+    text = re.sub(f"[{_HYPHENS}\xad]", "-", text)
+    return unicodedata.normalize("NFKC" if _LIGATURES.search(text) else "NFC", text)
