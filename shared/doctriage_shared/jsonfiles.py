@@ -24,6 +24,11 @@ def decode_json(raw: bytes | str, where: str) -> Any:
         raise UsageError(f"{where} nests too deeply or holds an endless number") from None
 
 
+def with_plain_keys(row: dict[str, Any]) -> dict[str, Any]:
+    """Lets "ID" or " id" stand for `id`."""
+    return {str(key).strip().casefold(): value for key, value in row.items()} | row
+
+
 def read_json(path: Path) -> Any:
     try:
         with path.open("rb") as file:

@@ -11,14 +11,20 @@ from doctriage_shared.tasks.spec import Thresholds
 
 
 def score_record(root: Group, answer: Data, gold: Data, thresholds: Thresholds) -> Score:
-    records: list[list[Verdict]] = [[]]
-    _judge(root, answer, gold, (), (), records[0], records)
+    records = judge_records(root, answer, gold)
     whole = Counts(
         sum(bool(cells) and all(c.outcome == "right" for c in cells) for cells in records),
         sum(any(c.outcome != "missing" for c in cells) for cells in records),
         sum(any(c.outcome != "invented" for c in cells) for cells in records),
     )
     return Score.of([cell for cells in records for cell in cells], whole, thresholds)
+
+
+def judge_records(node: Node, answer: Any, gold: Any) -> list[list[Verdict]]:
+    """The verdicts of the cells outside any table, then those of each row."""
+    records: list[list[Verdict]] = [[]]
+    _judge(node, answer, gold, (), (), records[0], records)
+    return records
 
 
 def _judge(

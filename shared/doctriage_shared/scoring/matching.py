@@ -1,9 +1,13 @@
 """One-to-one pairing: of rows, of spans, and of two reviewers' markups."""
 
+from collections import Counter
+from collections.abc import Mapping
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
     from numpy.typing import NDArray
+
+_PRECISION = 100_000
 
 
 def best_pairs(gains: "NDArray[Any]") -> list[tuple[int, int]]:
@@ -18,3 +22,26 @@ def best_pairs(gains: "NDArray[Any]") -> list[tuple[int, int]]:
         rows, columns = linear_sum_assignment(gains, maximize=True)
         pairs = list(zip(rows.tolist(), columns.tolist(), strict=True))
     return [pair for pair in pairs if gains[pair] > 0]
+
+
+def best_listed_pairs(gains: Mapping[tuple[int, int], float]) -> list[tuple[int, int]]:
+    """As `best_pairs`, where few pairs are possible: the work grows with their number."""
+    possible = [pair for pair, gain in gains.items() if gain > 0]
+    rows, columns = (Counter(pair[side] for pair in possible) for side in (0, 1))
+    pairs = [(a, b) for a, b in possible if rows[a] == columns[b] == 1]
+    if contested := {(a, b): gains[a, b] for a, b in possible if rows[a] + columns[b] > 2}:
+        pairs += _settle(contested)
+    return sorted(pairs)
+
+
+def _settle(gains: Mapping[tuple[int, int], float]) -> list[tuple[int, int]]:
+    from scipy.sparse import csr_array
+    from scipy.sparse.csgraph import min_weight_full_bipartite_matching
+
+    height, width = (max(side) + 1 for side in zip(*gains, strict=True))
+    # The solver must pair every row, so each gets a spare column. Whole weights keep it exact.
+    weights = {pair: 1 + round(gain * _PRECISION) for pair, gain in gains.items()}
+    weights |= {(row, width + row): 1 for row in range(height)}
+    graph = csr_array(([*weights.values()], tuple(zip(*weights, strict=True))), dtype=float)
+    rows, columns = min_weight_full_bipartite_matching(graph, maximize=True)
+    return [(a, b) for a, b in zip(rows.tolist(), columns.tolist(), strict=True) if b < width]

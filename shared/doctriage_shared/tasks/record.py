@@ -1,11 +1,18 @@
 """A task whose answer is a record under a JSON Schema."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
+import msgspec
+
 from doctriage_shared.content import Content
 from doctriage_shared.errors import UsageError
+from doctriage_shared.merging.loss import Matching, match_records
+from doctriage_shared.merging.opinions import Merged, Opinion
+from doctriage_shared.merging.policies import Chooser
+from doctriage_shared.merging.records import learn_accuracies, merge_records
+from doctriage_shared.places import Places
 from doctriage_shared.records import Answer, Data, Reason
 from doctriage_shared.scoring.cells import score_record
 from doctriage_shared.scoring.score import Score
@@ -26,6 +33,8 @@ _LIMITS |= {"minimum", "maximum", "exclusiveMinimum", "exclusiveMaximum", "requi
 
 
 class RecordTask(Task):
+    may_be_empty = False
+
     def __init__(self, spec: TaskSpec) -> None:
         super().__init__(spec)
         self._schema = schema.inline(spec.schema or {})
@@ -46,6 +55,9 @@ class RecordTask(Task):
     def answer_schema(self) -> dict[str, Any]:
         return self._schema
 
+    def as_asked(self, data: Data, content: Content) -> Data:
+        return data
+
     def empty(self) -> Data:
         data: Data = shape(self.root, {}, Conventions(), [])
         return data
@@ -63,6 +75,18 @@ class RecordTask(Task):
 
     def score(self, answer: Data, gold: Data) -> Score:
         return score_record(self.root, answer, gold, self.spec.thresholds)
+
+    def match(self, x: Data, y: Data) -> Matching:
+        return match_records(self.root, x, y)
+
+    def _merge(self, reviews: Sequence[Opinion], content: Content, skills: bytes | None) -> Merged:
+        policy = self.spec.review.merge
+        accuracies = msgspec.json.decode(skills) if skills and policy == "default" else {}
+        places, chooser = Places(content, self.spec.locale), Chooser(policy, content.text)
+        return merge_records(self.root, reviews, places, chooser, accuracies)
+
+    def _learn(self, documents: Sequence[tuple[Content, Sequence[Opinion]]]) -> dict[str, float]:
+        return learn_accuracies(self.root, (reviews for _, reviews in documents))
 
     def checks(self, data: Data) -> list[Check]:
         """Every declared sum that can be worked out for this data."""

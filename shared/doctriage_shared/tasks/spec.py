@@ -5,6 +5,7 @@ from typing import Annotated, Any, Literal
 from msgspec import Meta, Struct, field
 
 Share = Annotated[float, Meta(ge=0, le=1)]
+ClassName = Annotated[str, Meta(pattern=r"\S", max_length=100)]
 
 
 class _Strict(Struct, frozen=True, forbid_unknown_fields=True, omit_defaults=True):
@@ -27,17 +28,42 @@ class Thresholds(_Strict, frozen=True):
     hard: Share = 0.70
 
 
+class MergePolicy(_Strict, frozen=True):
+    """What a merge does where reviewers differ. `label` also picks among a cell's rival values."""
+
+    unmatched: Literal["vote", "keep", "drop"] = "vote"
+    fragment: Literal["vote", "longer", "shorter"] = "vote"
+    label: Literal["vote", "random"] = "vote"
+    target: Literal["vote", "random"] = "vote"
+    seed: int = 0
+
+
 class ReviewRule(_Strict, frozen=True):
     """`reviewers` people see `share` of the reviewed documents; one person sees the rest."""
 
     reviewers: Annotated[int, Meta(ge=1, le=50)] = 1
     share: Share = 1.0
     hide_draft: bool = False
-    merge: str = "default"
+    merge: Literal["default", "vote", "thesis"] | MergePolicy = "default"
+
+
+class Wording(_Strict, frozen=True):
+    """A class of span as one language puts it."""
+
+    name: ClassName
+    group: str = ""
+    definition: str = ""
+    example: str = ""
+
+
+class SpanClass(Wording, frozen=True):
+    """Data always has the class's `name`; its names in other `languages` are read too."""
+
+    languages: dict[str, Wording] = field(default_factory=dict)
 
 
 class SpanRule(_Strict, frozen=True):
-    classes: tuple[str, ...]
+    classes: Annotated[tuple[ClassName | SpanClass, ...], Meta(min_length=1, max_length=500)]
     targets: bool = False
 
 

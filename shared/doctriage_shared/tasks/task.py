@@ -2,19 +2,28 @@
 
 import hashlib
 from abc import ABC, abstractmethod
+from collections.abc import Sequence
 from functools import cached_property
-from typing import Any
+from typing import Any, ClassVar
 
 import msgspec
 
 from doctriage_shared.content import Content
+from doctriage_shared.merging.loss import Matching
+from doctriage_shared.merging.opinions import Merged, Opinion, latest
 from doctriage_shared.records import Answer, Data
 from doctriage_shared.scoring.score import Score
-from doctriage_shared.tasks.schema import Cell
+from doctriage_shared.tasks.schema import Cell, Field
 from doctriage_shared.tasks.spec import ReviewRule, TaskSpec
 
 
 class Task(ABC):
+    fields: dict[str, Field]
+    """What cells and verdicts are named after: a record's leaves, or the classes of span."""
+
+    may_be_empty: ClassVar[bool]
+    """Whether an answer that says nothing can be right. If not, it goes to review."""
+
     def __init__(self, spec: TaskSpec) -> None:
         self.spec = spec
         self.name = spec.name
@@ -31,6 +40,10 @@ class Task(ABC):
         """The JSON Schema of what a model is asked for, with no `$ref` in it."""
 
     @abstractmethod
+    def as_asked(self, data: Data, content: Content) -> Data:
+        """Typed data in the shape of `answer_schema`, to show a model as an example."""
+
+    @abstractmethod
     def empty(self) -> Data:
         """The answer that says nothing."""
 
@@ -45,3 +58,33 @@ class Task(ABC):
     @abstractmethod
     def score(self, answer: Data, gold: Data) -> Score:
         """Judge typed data against typed gold."""
+
+    @abstractmethod
+    def match(self, x: Data, y: Data) -> Matching:
+        """Two typed answers paired at the least Markup Matching Loss."""
+
+    def merge(
+        self, reviews: Sequence[Opinion], content: Content, skills: bytes | None = None
+    ) -> Merged:
+        """One gold from typed reviews, by the task's policy. `skills` is from `learn_reviewers`."""
+        reviews = latest(reviews)
+        if all(review.data == reviews[0].data for review in reviews):
+            return Merged(reviews[0].data if reviews else self.empty())
+        return self._merge(reviews, content, skills)
+
+    def learn_reviewers(
+        self, documents: Sequence[tuple[Content, Sequence[Opinion]]]
+    ) -> bytes | None:
+        """How each reviewer errs, as JSON, learned without gold. None where it has no use."""
+        documents = [(content, latest(reviews)) for content, reviews in documents]
+        if self.spec.review.merge != "default" or all(len(r) < 2 for _, r in documents):
+            return None
+        return msgspec.json.encode(self._learn(documents))
+
+    @abstractmethod
+    def _merge(self, reviews: Sequence[Opinion], content: Content, skills: bytes | None) -> Merged:
+        """Merge reviews that differ, one from each reviewer."""
+
+    @abstractmethod
+    def _learn(self, documents: Sequence[tuple[Content, Sequence[Opinion]]]) -> Any:
+        """The skills, from documents of which some have several reviews."""

@@ -1,0 +1,1 @@
+"""How far reviewers agree, and how an extractor compares with them."""

@@ -1,0 +1,1 @@
+"""One gold from several reviewers."""

@@ -1,0 +1,101 @@
+"""A task whose answer is a set of spans: fragments of the text, each with a class and a target."""
+
+from collections.abc import Sequence
+from functools import cached_property
+from typing import Any
+
+import msgspec
+
+from doctriage_shared.content import Content
+from doctriage_shared.errors import UsageError
+from doctriage_shared.merging.conflicts import span_conflicts
+from doctriage_shared.merging.lining import line_up
+from doctriage_shared.merging.loss import BONUS, Matching, SpanLoss
+from doctriage_shared.merging.opinions import Merged, Opinion
+from doctriage_shared.merging.policies import Chooser
+from doctriage_shared.records import Answer, Data
+from doctriage_shared.scoring.score import Score
+from doctriage_shared.scoring.spans import score_spans
+from doctriage_shared.spans.asking import quotation_schema, quoted
+from doctriage_shared.spans.reading import read_spans
+from doctriage_shared.spans.span import data_of, in_order, spans_of
+from doctriage_shared.tasks.schema import Cell, Field
+from doctriage_shared.tasks.spec import FieldRule, SpanClass, SpanRule, TaskSpec
+from doctriage_shared.tasks.task import Task
+from doctriage_shared.text import squash
+
+
+class SpanTask(Task):
+    """Its `fields` are its classes. A cell's value is the whole span, as the data has it."""
+
+    may_be_empty = True
+
+    def __init__(self, spec: TaskSpec, rule: SpanRule) -> None:
+        super().__init__(spec)
+        self.classes = [SpanClass(c) if isinstance(c, str) else c for c in rule.classes]
+        self.targets = rule.targets
+        self.fields = {each.name: _field(each, spec) for each in self.classes}
+        self._labels = _labels(self.classes)
+        self._loss = SpanLoss(BONUS * (len(self.classes) > 1), BONUS * self.targets)
+        if spec.sums or spec.unique or spec.sender or spec.guarded:
+            raise UsageError('"sums", "unique", "sender" and "guarded" need a task with a "schema"')
+        if unknown := sorted(spec.fields.keys() - self.fields.keys()):
+            raise UsageError(f"{unknown[0]} is no class of the task: use {', '.join(self.fields)}")
+
+    @cached_property
+    def answer_schema(self) -> dict[str, Any]:
+        return quotation_schema(self.classes, self.targets)
+
+    def as_asked(self, data: Data, content: Content) -> Data:
+        return quoted(spans_of(data), content.text, self.targets)
+
+    def empty(self) -> Data:
+        return data_of([])
+
+    def typed(self, raw: Any, content: Content | None = None) -> Answer:
+        return read_spans(raw, content.text if content else None, self._labels, self.targets)
+
+    def cells(self, data: Data) -> list[Cell]:
+        spans = enumerate(data.get("spans", ()))
+        return [Cell(("spans", n), self.fields[span["label"]], span) for n, span in spans]
+
+    def score(self, answer: Data, gold: Data) -> Score:
+        return score_spans(self.fields, spans_of(answer), spans_of(gold), self.spec.thresholds)
+
+    def match(self, x: Data, y: Data) -> Matching:
+        return self._loss.match(spans_of(x), spans_of(y))
+
+    def _merge(self, reviews: Sequence[Opinion], content: Content, skills: bytes | None) -> Merged:
+        markups = [spans_of(review.data) for review in reviews]
+        policy = self.spec.review.merge
+        chooser = Chooser("vote" if policy == "default" else policy, content.text)
+        merged = in_order(
+            chooser.span(list(group.values()))
+            for group in line_up(markups, self._loss.pair)
+            if chooser.keeps(len(group), len(markups))
+        )
+        return Merged(data_of(merged), tuple(span_conflicts(merged, markups, content.text)))
+
+    def _learn(self, documents: Sequence[tuple[Content, Sequence[Opinion]]]) -> Any:
+        return {}
+
+
+def _field(of: SpanClass, spec: TaskSpec) -> Field:
+    rule = spec.fields.get(of.name, FieldRule())
+    rule = msgspec.structs.replace(rule, critical=bool(rule.critical))
+    return Field(of.name, "any", of.definition, table="spans", rule=rule)
+
+
+def _labels(classes: Sequence[SpanClass]) -> dict[str, str]:
+    """The class for each name as it is written, and for each squashed name that is not shared."""
+    labels: dict[str, str] = {}
+    loose: dict[str, set[str]] = {}
+    for number, each in enumerate(classes):
+        for name in dict.fromkeys([each.name, *(other.name for other in each.languages.values())]):
+            if name in labels:
+                raise UsageError(f"class {number + 1} repeats the name {name}: rename it")
+            labels[name] = each.name
+            loose.setdefault(squash(name), set()).add(each.name)
+    if len(classes) == 1:
+        labels[""] = classes[0].name
+    return labels | {key: min(names) for key, names in loose.items() if key and len(names) == 1}
