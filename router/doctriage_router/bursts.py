@@ -10,6 +10,8 @@ from doctriage_shared.records import Policy, Reason, Standing
 MOST_ON_TRUST = 3
 GROWTH = 5.0
 LONGEST_LEAD = 20
+FAILING_LEAD = -2
+"""A sender's lead is its drafts found right, less those found wrong."""
 
 
 def hold(
@@ -17,17 +19,17 @@ def hold(
 ) -> Reason | None:
     """Why a document that could be accepted must be reviewed on its sender's account, if so."""
     lead = standing.right - standing.wrong
-    if lead < -1:
+    if lead <= FAILING_LEAD:
         reviewed = standing.right + standing.wrong
         return Reason(
             "sender_failing",
             f"{standing.wrong} of {reviewed} reviewed documents from this sender needed correcting",
         )
-    if not standing.right and certificate and certificate.senders * policy.max_error < 1:
+    if not standing.right and certificate and not certificate.covers_new_senders:
         return Reason(
             "sender_unfamiliar",
-            "no document from this sender has been confirmed, and the sample has too few senders "
-            "to speak for a new one",
+            "no draft from this sender has been confirmed yet, and the sample comes from too few "
+            "senders to speak for a new one",
         )
     if standing.accepted >= _on_trust(p_easy, policy) * GROWTH ** min(lead, LONGEST_LEAD):
         return Reason(

@@ -6,10 +6,10 @@ from msgspec import Struct
 class Certificate(Struct, frozen=True):
     """Documents whose chance of being Easy reaches `threshold` may be accepted; none, without one.
 
-    Of the `sample`, that threshold would have `accepted` some, from that many `senders`, and
-    been `wrong` about some. Without a threshold these describe the one nearest to passing.
-    `reviews_needed` is an estimate: 0 with a threshold, and None when errors are so frequent
-    that more reviews alone would not give one.
+    Of the `sample`, that threshold would have `accepted` some and been `wrong` about some. Without
+    a threshold these describe the one nearest to passing. `reviews_needed` is an estimate: 0 with
+    a threshold, and None when errors are so frequent that more reviews alone would not give one.
+    A sample that came mostly in bursts from a few senders does not cover new senders.
     """
 
     threshold: float | None
@@ -17,4 +17,4 @@ class Certificate(Struct, frozen=True):
     accepted: int
     wrong: int
     reviews_needed: int | None
-    senders: int = 0
+    covers_new_senders: bool = True

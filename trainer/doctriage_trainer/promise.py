@@ -1,7 +1,8 @@
 """The promise: the loosest threshold at which the sample shows the error to be within the limit."""
 
 from bisect import bisect_left
-from collections.abc import Sequence
+from collections import deque
+from collections.abc import Callable, Sequence
 from math import log
 from typing import NamedTuple, TypeAlias
 
@@ -9,6 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.special import betainc, betaln
 
+from doctriage_router.bursts import FAILING_LEAD
 from doctriage_router.certificate import Certificate
 from doctriage_shared.records import Policy
 
@@ -17,9 +19,14 @@ Floats: TypeAlias = NDArray[np.float64]
 PRIOR_SHAPE = 0.5
 """Rates below the limit are weighted by rate ** (PRIOR_SHAPE - 1). Low rates get most weight,
 since they are the only ones that a small sample can show."""
-MARGIN = 2.0
-"""Ville's inequality covers one threshold over time, or all thresholds at one time. This factor
-pays for trying all thresholds at every refit; benchmarks/promise.py checks that it is enough."""
+MARGIN = 1.2
+PICKINESS = 4
+"""Ville's inequality covers one fixed threshold, and every refit offers new ones. The luck that
+this buys lies in picking a clean part of the sample, so a threshold that takes only a share of
+what looks acceptable needs MARGIN / share ** PICKINESS times the evidence. Both figures come from
+simulation: benchmarks/promise.py checks that they are enough."""
+BURST, BURST_WINDOW = 5, 20
+"""A trial is part of a burst when its sender has BURST of the BURST_WINDOW turns before it."""
 
 MOST_REVIEWS = 100_000
 _FORECAST_THRESHOLDS = 40
@@ -54,11 +61,12 @@ def counted(finished: Sequence[bool]) -> int:
 
 def certify(trials: Sequence[Trial], policy: Policy) -> Certificate:
     """What the counted sample allows. It may be asked again after every review."""
-    swept = sweep(trials)
+    unheld = _unheld(trials)
+    swept = sweep(unheld)
     if not swept.thresholds.size:
         missing = fewest_reviews(policy) - len(trials)
         return Certificate(None, len(trials), 0, 0, missing if missing > 0 else None)
-    surplus = _surplus(swept.accepted, swept.wrong, policy)
+    surplus = _surplus(swept.accepted, swept.wrong, _widest(swept, policy), policy)
     passing = np.flatnonzero(surplus >= 0)
     at = int(passing[-1] if passing.size else surplus.argmax())
     threshold = float(swept.thresholds[at])
@@ -68,13 +76,13 @@ def certify(trials: Sequence[Trial], policy: Policy) -> Certificate:
         accepted=int(swept.accepted[at]),
         wrong=int(swept.wrong[at]),
         reviews_needed=0 if passing.size else _reviews_needed(swept, len(trials), policy),
-        senders=_count_senders(trials, threshold),
+        covers_new_senders=bool(passing.size) and _holds_without_bursts(unheld, threshold, policy),
     )
 
 
 def fewest_reviews(policy: Policy) -> int:
     """The size of the smallest sample that can pass: all of it accepted, and none wrong."""
-    return _first_pass(np.zeros(1), np.zeros(1), np.ones(1), np.zeros(1), policy) or MOST_REVIEWS
+    return _first_pass(lambda size: _surplus(size, 0.0, size, policy)) or MOST_REVIEWS
 
 
 def sweep(trials: Sequence[Trial]) -> Sweep:
@@ -97,44 +105,76 @@ def sweep(trials: Sequence[Trial]) -> Sweep:
     return Sweep(-negated, accepted, wrongs)
 
 
-def _surplus(accepted: Floats, wrong: Floats, policy: Policy) -> Floats:
-    """The log of the likelihood ratio, averaged over rates below the limit, less what it needs."""
+def _unheld(trials: Sequence[Trial]) -> list[Trial]:
+    """Less the trials that their sender's record, as it stood by then, sends to review anyway."""
+    leads: dict[str | None, int] = {}
+    unheld = []
+    for trial in trials:
+        lead = leads.get(trial.sender, 0)
+        if lead > FAILING_LEAD:
+            unheld.append(trial)
+        if trial.sender is not None and trial.stages:
+            leads[trial.sender] = lead + (-1 if trial.stages[-1][1] else 1)
+    return unheld
+
+
+def _evidence(accepted: Floats | float, wrong: Floats | float, policy: Policy) -> Floats:
+    """The log of the likelihood ratio, averaged over rates below the limit, times 1 - confidence.
+
+    For a fixed threshold whose error is over the limit, the chance that this ever reaches 0 is at
+    most 1 - confidence.
+    """
     limit, right = policy.max_error, accepted - wrong
     a, b = wrong + PRIOR_SHAPE, right + 1
     with np.errstate(divide="ignore"):
         below = betaln(a, b) + np.log(betainc(a, b, limit))
     prior = log(PRIOR_SHAPE) - PRIOR_SHAPE * log(limit)
     at_limit = wrong * log(limit) + right * log(1 - limit)
-    surplus: Floats = below + prior - at_limit - log(MARGIN / (1 - policy.confidence))
+    evidence: Floats = below + prior - at_limit + log(1 - policy.confidence)
+    return evidence
+
+
+def _surplus(
+    accepted: Floats | float, wrong: Floats | float, widest: float, policy: Policy
+) -> Floats:
+    """The evidence left after paying for the choice of threshold. It passes from 0 up."""
+    price = log(MARGIN) + PICKINESS * np.log(np.maximum(widest / accepted, 1))
+    surplus: Floats = _evidence(accepted, wrong, policy) - price
     return surplus
+
+
+def _widest(swept: Sweep, policy: Policy) -> float:
+    """The most trials that any threshold accepts with their error within the limit."""
+    return float(swept.accepted[swept.wrong <= policy.max_error * swept.accepted].max(initial=0))
 
 
 def _reviews_needed(swept: Sweep, sample: int, policy: Policy) -> int | None:
     """When some threshold would pass, if reviews went on much as they have."""
-    last = swept.thresholds.size - 1
-    picked = np.unique(np.linspace(0, last, _FORECAST_THRESHOLDS).round().astype(int))
-    accepted, wrong = swept.accepted[picked], swept.wrong[picked]
+    picked = np.linspace(0, swept.thresholds.size - 1, _FORECAST_THRESHOLDS).round().astype(int)
+    accepted, wrong, widest = swept.accepted[picked], swept.wrong[picked], _widest(swept, policy)
     # A short clean run is partly luck, so each rate is drawn towards a fifth of the limit.
     rates = (wrong + 0.2) / (accepted + 1 / policy.max_error)
-    return _first_pass(accepted, wrong, accepted / sample, rates, policy)
+
+    def surplus_after(reviews: int) -> Floats:
+        growth = 1 + reviews / sample
+        more_wrong = accepted * (growth - 1) * rates
+        return _surplus(accepted * growth, wrong + more_wrong, widest * growth, policy)
+
+    return _first_pass(surplus_after)
 
 
-def _first_pass(
-    accepted: Floats, wrong: Floats, shares: Floats, rates: Floats, policy: Policy
-) -> int | None:
-    """The fewest further reviews, found by bisection, after which any of these courses passes."""
-
-    def passes(reviews: int) -> bool:
-        more = reviews * shares
-        return bool(_surplus(accepted + more, wrong + more * rates, policy).max() >= 0)
-
-    reviews = bisect_left(range(MOST_REVIEWS), True, 1, key=passes)
+def _first_pass(surplus_after: Callable[[int], Floats]) -> int | None:
+    """The fewest reviews after which any threshold passes."""
+    reviews = bisect_left(range(MOST_REVIEWS), True, 1, key=lambda n: surplus_after(n).max() >= 0)
     return reviews if reviews < MOST_REVIEWS else None
 
 
-def _count_senders(trials: Sequence[Trial], threshold: float) -> int:
-    """Distinct senders among the accepted. Each document of unknown origin counts as one."""
-    senders = [
-        trial.sender for trial in trials if trial.stages and max(trial.stages)[0] >= threshold
-    ]
-    return len(set(senders) - {None}) + senders.count(None)
+def _holds_without_bursts(trials: Sequence[Trial], threshold: float, policy: Policy) -> bool:
+    """Whether the bound holds once bursts are cut short. A burst speaks for its sender alone."""
+    recent: deque[str | None] = deque(maxlen=BURST_WINDOW)
+    wrongs = []
+    for trial in trials:
+        if trial.sender is None or recent.count(trial.sender) < BURST:
+            wrongs += [wrong for p_easy, wrong in trial.stages if p_easy >= threshold][:1]
+        recent.append(trial.sender)
+    return bool(_evidence(len(wrongs), sum(wrongs), policy) >= 0)
