@@ -11,7 +11,7 @@ from multiprocessing.connection import Connection
 import msgspec
 
 from doctriage_shared.errors import Unreadable
-from doctriage_workers.readers import formats
+from doctriage_workers.readers import formats, scans
 from doctriage_workers.readers.limits import MAX_MEMORY_BYTES
 from doctriage_workers.readers.protocol import Request, Response
 
@@ -25,6 +25,7 @@ def main(connection: Connection) -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     _limit_memory()
     threading.Thread(target=_end_with_parent, daemon=True).start()
+    scans.before_ocr.set(lambda: send(Response("scanning")))
     send(Response("ready"))
     while True:
         send(_answer(msgspec.msgpack.decode(connection.recv_bytes(), type=Request)))
@@ -34,7 +35,9 @@ def _answer(request: Request) -> Response:
     try:
         if request.pages is None:
             return Response("done", _encoded(formats.read(request.data, request.format)))
-        return Response("done", _encoded(formats.render(request.data, request.format, request.pages)))
+        return Response(
+            "done", _encoded(formats.render(request.data, request.format, request.pages))
+        )
     except Unreadable as error:
         return Response("unreadable", _encoded(str(error)))
 

@@ -13,8 +13,6 @@ _SAME_LINE = 0.4
 _TOUCHING = 0.04
 _COLUMN_GAP = 0.55
 _PARAGRAPH_GAP = 1.6
-# A typewriter's space is as wide as its letters, and is still no column gap.
-_SPACE_IN_LETTERS = 1.35
 _MAX_COLUMNS = 240
 
 _RIGHT_TO_LEFT = re.compile(r"[\u0590-\u08ff\ufb1d-\ufdff\ufe70-\ufefc]")
@@ -153,8 +151,10 @@ def _segments(line: list[Word]) -> list[list[Word]]:
 
 
 def _wider_than_space(gap: float, before: Word, after: Word) -> bool:
-    width = before.right - before.left + after.right - after.left
-    return gap > _SPACE_IN_LETTERS * width / (len(before.text) + len(after.text))
+    """A typewriter's space is as wide as its letters, and is still no column gap."""
+    letter = (before.right - before.left) / len(before.text)
+    is_typewritten = abs((after.right - after.left) / len(after.text) - letter) < 0.02 * letter
+    return not is_typewritten or gap > 1.35 * letter
 
 
 def _spaced(segments: list[list[Word]], margin: float, unit: float) -> list[tuple[int, Word]]:

@@ -83,7 +83,9 @@ class TextLayer:
         ]
         if not self.text.isascii() or "\x02" in self.text:
             for word in (*words, *(word for aside in asides for word in aside)):
-                word.text = word.text if word.text.isalnum() and word.text.isascii() else _plain(word.text)
+                word.text = (
+                    word.text if word.text.isalnum() and word.text.isascii() else _plain(word.text)
+                )
         turn = (self._rotation - self._quarters) % 4 * 90
         return Sheet(width, height, words, asides, turn=turn)
 

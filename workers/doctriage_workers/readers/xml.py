@@ -1,0 +1,101 @@
+"""XML as an outline of `name: value` lines, with lists of records as grids."""
+
+import re
+from collections.abc import Iterator
+from itertools import groupby
+from typing import TypeAlias
+
+from lxml import etree
+
+from doctriage_shared.content import Content
+from doctriage_shared.errors import Unreadable
+from doctriage_workers.readers.grid import grid
+from doctriage_workers.readers.limits import MAX_DEPTH
+
+Element: TypeAlias = etree._Element
+
+_SCHEMA_HINTS = "{http://www.w3.org/2001/XMLSchema-instance}"
+_BASE64 = re.compile(r"[A-Za-z0-9+/]{60,}(?: [A-Za-z0-9+/]{60,})*+(?: [A-Za-z0-9+/]*+)?=*")
+_LONGEST_VALUE = 1_000
+_MAX_RECORD_FIELDS = 100
+
+
+def read(data: bytes) -> Content:
+    from doctriage_workers.readers.invoice_xml import invoice_in
+
+    root = parse(data)
+    return Content("\n".join(_outline(root, 0)), embedded=invoice_in(root))
+
+
+def parse(data: bytes) -> Element:
+    """The root, with no entity expanded and nothing fetched."""
+    # huge_tree admits the long text of an attached file.
+    parser = etree.XMLParser(
+        resolve_entities=False,
+        no_network=True,
+        huge_tree=True,
+        remove_comments=True,
+        remove_pis=True,
+    )
+    try:
+        root = etree.fromstring(data.lstrip(b" \t\r\n"), parser)
+    except etree.XMLSyntaxError as error:
+        # The parser's own message quotes the document.
+        raise Unreadable(f"the XML is not well formed at line {error.lineno}") from None
+    if next(root.iter(etree.Entity), None) is not None:
+        raise Unreadable("the XML uses entities, which are never expanded: save it without a DTD")
+    return root
+
+
+def name_of(element: Element) -> str:
+    """The tag without its namespace."""
+    return element.tag.rpartition("}")[2]
+
+
+def _outline(element: Element, depth: int) -> Iterator[str]:
+    if depth > MAX_DEPTH:
+        raise RecursionError
+    indent = " " * depth
+    is_prose = any(child.tail and child.tail.strip() for child in element)
+    text = _tidy("".join(map(str, element.itertext())) if is_prose else element.text)
+    yield f"{indent}{name_of(element)}: {text}".rstrip()
+    for name, value in _attributes(element).items():
+        yield f"{indent} {name}: {value}"
+    for name, run in groupby(() if is_prose else element, name_of):
+        children = list(run)
+        if table := _table(children):
+            yield f"{indent} {name}:"
+            yield from table
+        else:
+            for child in children:
+                yield from _outline(child, depth + 1)
+
+
+def _table(elements: list[Element]) -> list[str] | None:
+    """Several elements that each hold only single values, as a grid."""
+    if len(elements) < 2:
+        return None
+    records = []
+    for element in elements:
+        if _tidy(element.text) or any(len(f) or f.attrib or _tidy(f.tail) for f in element):
+            return None
+        records.append(_attributes(element) | {name_of(f): _tidy(f.text) for f in element})
+        if len(records[-1]) < len(_attributes(element)) + len(element):
+            return None
+    names = list(dict.fromkeys(name for record in records for name in record))
+    if not 1 < len(names) <= _MAX_RECORD_FIELDS:
+        return None
+    return grid([names, *([record.get(name, "") for name in names] for record in records)])
+
+
+def _attributes(element: Element) -> dict[str, str]:
+    return {
+        str(name).rpartition("}")[2]: _tidy(str(value))
+        for name, value in element.items()
+        if not str(name).startswith(_SCHEMA_HINTS)
+    }
+
+
+def _tidy(text: str | None) -> str:
+    text = " ".join((text or "").split())
+    return "[encoded data]" if len(text) > _LONGEST_VALUE and _BASE64.fullmatch(text) else text
