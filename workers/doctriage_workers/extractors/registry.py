@@ -13,6 +13,20 @@ def _layout(_: str, settings: Settings) -> Extractor:
     return LayoutExtractor()
 
 
+def _openai(model: str, settings: Settings) -> Extractor:
+    from doctriage_workers.extractors.hosted.extractor import HostedExtractor
+    from doctriage_workers.extractors.hosted.openai import OpenAIProvider
+
+    return HostedExtractor(OpenAIProvider(model, settings))
+
+
+def _gemini(model: str, settings: Settings) -> Extractor:
+    from doctriage_workers.extractors.hosted.extractor import HostedExtractor
+    from doctriage_workers.extractors.hosted.gemini import GeminiProvider
+
+    return HostedExtractor(GeminiProvider(model.removeprefix("models/"), settings))
+
+
 def _recorded(file: str, settings: Settings) -> Extractor:
     from doctriage_workers.extractors.recorded import RecordedExtractor
 
@@ -21,6 +35,8 @@ def _recorded(file: str, settings: Settings) -> Extractor:
 
 _MAKERS: dict[str, Callable[[str, Settings], Extractor]] = {
     "layout": _layout,
+    "openai:MODEL": _openai,
+    "gemini:MODEL": _gemini,
     "recorded:FILE": _recorded,
 }
 
