@@ -13,7 +13,7 @@ from doctriage_shared.tasks.task import Task
 from doctriage_workers.extractors.extractor import Call, Extractor, Job, Reply
 from doctriage_workers.extractors.hosted import faults, prompt
 from doctriage_workers.extractors.hosted.form import Form, read_back
-from doctriage_workers.extractors.hosted.joining import Seam, last_rows
+from doctriage_workers.extractors.hosted.joining import Joiner
 from doctriage_workers.extractors.hosted.parts import Cutter, Part
 from doctriage_workers.extractors.hosted.provider import Provider, Request, Turn
 from doctriage_workers.extractors.replies import parse_reply
@@ -57,8 +57,7 @@ class _Interview:
         self._sends_images = True
         self._too_many_chars = math.inf
         self._calls = self._failed_parts = 0
-        self._data: Any = None
-        self._previous_text = ""
+        self._joiner = Joiner(self._form.root)
         self._problems: list[Reason] = []
 
     def run(self) -> Reply:
@@ -71,7 +70,7 @@ class _Interview:
             waiting += self._work_on(waiting.pop())[::-1]
         if waiting:
             self._problems.append(Reason("incomplete", "the end of the document was not extracted"))
-        return Reply(self._data or {}, tuple(self._problems))
+        return Reply(self._joiner.data or {}, (*self._problems, *self._joiner.problems))
 
     def _work_on(self, part: Part) -> list[Part]:
         """Take the part's answer, or return what to ask in its place."""
@@ -90,8 +89,11 @@ class _Interview:
         if halves and (overflows or call.fault == faults.TOO_LONG):
             self._too_many_chars = min(self._too_many_chars, 0.8 * len(text))
             return halves
-        self._take(part, call, Seam(text, f"{headings}\n{self._previous_text}"))
-        self._previous_text = text
+        data = self._read(call)
+        if part == self._cutter.whole:
+            self._joiner.data = data
+        else:
+            self._joiner.add(data, text, headings)
         return []
 
     def _turn(self, part: Part, text: str, headings: str) -> Turn:
@@ -101,7 +103,7 @@ class _Interview:
                 images = tuple(self._job.images(pages))
         if part == self._cutter.whole:
             return prompt.whole_turn(text, images)
-        return prompt.part_turn(text, images, headings, last_rows(self._form.root, self._data))
+        return prompt.part_turn(text, images, headings, self._joiner.last_rows())
 
     def _pay(self, request: Request) -> Call:
         provider = self._provider
@@ -122,11 +124,10 @@ class _Interview:
             return False
         return True
 
-    def _take(self, part: Part, call: Call, seam: Seam) -> None:
+    def _read(self, call: Call) -> Any:
+        """What parses of a faulty answer still makes a draft."""
         reply = parse_reply(call.text)
         problems = (call.fault,) if call.fault else reply.problems
-        root = self._form.root
-        data = read_back(root, reply.data)
-        self._data = data if part == self._cutter.whole else seam.join(root, self._data, data)
         self._failed_parts += bool(problems)
-        self._problems += (*problems, *seam.problems)
+        self._problems += problems
+        return read_back(self._form.root, reply.data)

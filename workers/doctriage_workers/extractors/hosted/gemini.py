@@ -52,7 +52,8 @@ class GeminiProvider(Provider["Client"]):
             details = error.details
             body = details.get("error", details) if isinstance(details, dict) else details
             return Call("", failures.fault_of(self, error.code, body, error.response.headers))
-        except httpx2.RequestError as error:
+        except (httpx2.RequestError, UnicodeDecodeError) as error:
+            # The SDK fails on a proxy's error page that is not UTF-8, and loses its status.
             raise failures.no_response(self, error) from None
         except (ValueError, TypeError, AttributeError):
             # The SDK takes a response apart before it checks its shape.

@@ -14,16 +14,26 @@ from doctriage_shared.values import BadValue, Conventions
 _WORD = re.compile(r"\w+")
 
 
-class Seam:
-    """Joins one part's answer on. `earlier` is the text that the part may have repeated from."""
+class Joiner:
+    """`data` is the answer so far. It grows in place, so a long table is never copied."""
 
-    def __init__(self, text: str, earlier: str) -> None:
-        self._text = text
-        self._earlier = earlier
+    def __init__(self, root: Node) -> None:
+        self.data: Any = None
         self.problems: list[Reason] = []
+        self._root = root
+        self._seen: set[str] = set()
+        self._text = self._previous = self._headings = _Lines("")
 
-    def join(self, node: Node, joined: Any, given: Any, path: Path = ()) -> Any:
-        """`joined` is changed in place, so that a long table is not copied for each part."""
+    def add(self, given: Any, text: str, headings: str) -> None:
+        """Join on the answer to the next part, which was shown this text and these headings."""
+        self._previous, self._text, self._headings = self._text, _Lines(text), _Lines(headings)
+        self.data = self._join(self._root, self.data, given, ())
+
+    def last_rows(self) -> Any:
+        """Each table's last row, which holds the values of the group that is still open."""
+        return _last_rows(self._root, self.data)
+
+    def _join(self, node: Node, joined: Any, given: Any, path: Path) -> Any:
         if given is None:
             return joined
         if isinstance(node, Field):
@@ -31,11 +41,13 @@ class Seam:
         if isinstance(node, Table) and isinstance(given, list):
             return self._rows(node, joined or [], given, path)
         if isinstance(node, Group) and isinstance(given, dict):
-            group, members = joined or {}, {squash(key): value for key, value in given.items()}
+            group, unknown = joined or {}, given.keys() - node.members.keys()
             for key, member in node.members.items():
-                value = given.get(key, members.get(squash(key)))
-                group[key] = self.join(member, group.get(key), value, (*path, key))
-            return group
+                group[key] = self._join(member, group.get(key), given.get(key), (*path, key))
+            # An unknown key in place of one of ours may hold this part's rows.
+            if not unknown or given.keys() >= node.members.keys():
+                return group
+            joined = group
         text = f"{show_path(path) or 'the answer'} has the wrong shape in one part of the document"
         self.problems.append(Reason("invalid", text, path))
         return joined
@@ -51,43 +63,57 @@ class Seam:
 
     def _rows(self, table: Table, rows: list[Any], given: list[Any], path: Path) -> list[Any]:
         new = [row for row in given if not is_empty(row)]
-        if not new:
-            return rows
-        if rows and _is_same_group(table.row, rows[-1], new[0]):
-            self.join(table.row, rows[-1], new.pop(0), (*path, len(rows) - 1))
-        elif rows and _extends(new[0], rows[-1]) and self._is_echo(rows[-1], path):
+        if rows and new and _is_same_group(table.row, rows[-1], new[0]):
+            self._join(table.row, rows[-1], new.pop(0), (*path, len(rows) - 1))
+        elif rows and new and _extends(new[0], rows[-1]) and self._is_echo(rows[-1], path):
             rows[-1] = new.pop(0)
-        earlier = set(map(repr, rows))
-        rows += [row for row in new if repr(row) not in earlier or not self._is_echo(row, path)]
+        keys = [repr((path, row)) for row in new]
+        rows += (
+            row
+            for key, row in zip(keys, new, strict=True)
+            if key not in self._seen or not self._is_echo(row, path)
+        )
+        self._seen.update(keys)
         return rows
 
     def _is_echo(self, row: Any, path: Path) -> bool:
         """Whether a row seen before came from the context. One printed again is a row again."""
         values = set(_values(row))
-        here, before = (
-            max((sum(value in line for value in values) for line in lines), default=0)
-            for lines in self._lines
-        )
+        if self._headings.most_of(values) == len(values):
+            before = len(values)
+        else:
+            # What a row takes from its group's heading says nothing of where it is printed.
+            values = {value for value in values if not self._headings.most_of({value})}
+            before = self._previous.most_of(values)
+        here = self._text.most_of(values)
         if before / 2 < here < before:
             text = f"a row of {show_path(path)} may be doubled where the document was split"
             self.problems.append(Reason("parts_differ", text, path))
         return before > 0 and here <= before / 2
 
+
+class _Lines:
+    def __init__(self, text: str) -> None:
+        self._text = text
+
     @cached_property
-    def _lines(self) -> list[set[str]]:
-        return [set(map(_words, text.splitlines())) for text in (self._text, self._earlier)]
+    def _lines(self) -> set[str]:
+        return set(map(_words, self._text.splitlines()))
+
+    def most_of(self, values: set[str]) -> int:
+        """The most of these values that any one line holds."""
+        return max((sum(value in line for value in values) for line in self._lines), default=0)
 
 
-def last_rows(node: Node, joined: Any) -> Any:
-    """Each table's last row, which holds the values of the group that is still open."""
+def _last_rows(node: Node, joined: Any) -> Any:
     if isinstance(node, Table):
         if not isinstance(joined, list) or not joined:
             return []
-        row, inner = joined[-1], last_rows(node.row, joined[-1])
+        row, inner = joined[-1], _last_rows(node.row, joined[-1])
         return [row | inner if isinstance(node.row, Group) and isinstance(row, dict) else row]
     members = node.members.items() if isinstance(node, Group) else ()
     return {
-        key: rows for key, member in members if (rows := last_rows(member, member_of(joined, key)))
+        key: rows for key, member in members if (rows := _last_rows(member, member_of(joined, key)))
     }
 
 
