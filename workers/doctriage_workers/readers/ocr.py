@@ -18,6 +18,8 @@ Corners: TypeAlias = NDArray[np.float64]
 _MIN_CONFIDENCE = 0.5
 _SURE = 0.95
 _MIN_SKEW_DEGREES = 0.2
+_MAX_CURL = 0.15
+_CURL_REACH = 4
 _TEXT_POINTS = 11.0
 # The detector leaves a margin around the letters.
 _INKED = 0.8
@@ -37,11 +39,13 @@ def recognise(image: Image.Image, points_per_pixel: float | None = None) -> Shee
     turned = ((lines - np.array(image.size) / 2) @ rotation + size / 2) * scale
     words: list[Word] = []
     asides: list[list[Word]] = []
-    for corners, placed, width, height in zip(lines, turned, *_sides(lines), strict=True):
+    for corners, placed, sag, width, height in zip(
+        lines, turned, _sags(turned), *_sides(lines), strict=True
+    ):
         if height > 3 * width:
             asides += _aside(image, corners, placed)
         else:
-            words += _words(read_line(image, corners), placed)
+            words += _words(read_line(image, corners), placed, sag)
     return Sheet(float(size[0] * scale), float(size[1] * scale), words, asides, True, turn)
 
 
@@ -79,7 +83,25 @@ def _direction(lines: Corners) -> float:
     return round((90 * quarters + (skew if abs(skew) >= _MIN_SKEW_DEGREES else 0)) % 360, 2)
 
 
-def _words(reading: Reading, corners: Corners) -> list[Word]:
+def _sags(lines: Corners) -> list[float]:
+    """Paper curls, and a photo has perspective, so lines slope more at one height than another."""
+    widths, heights = _sides(lines)
+    across, down = (lines[:, 1] - lines[:, 0]).T
+    slopes = down / np.maximum(across, 1)
+    # A short line says little of its slope, and a steep one is a stamp or handwriting.
+    weights = np.where(np.abs(slopes) < _MAX_CURL, np.maximum(widths - 2 * heights, 0) ** 2, 0)
+    height = np.median(heights)
+    x, y = lines.mean(axis=1).T
+    middle = (lines[:, :, 0].min() + lines[:, :, 0].max()) / 2
+    sags = []
+    for own_x, own_y in zip(x, y, strict=True):
+        near = weights * np.exp(-(((y - own_y) / (_CURL_REACH * height)) ** 2))
+        # Where nothing long is near, the paper is taken to be flat.
+        sags.append(float((own_x - middle) * (near @ slopes) / (near.sum() + (2 * height) ** 2)))
+    return sags
+
+
+def _words(reading: Reading, corners: Corners, sag: float) -> list[Word]:
     if reading.confidence < _MIN_CONFIDENCE or not reading.middles:
         return []
     (left, left_y), (right, right_y) = (corners[0] + corners[3]) / 2, (corners[1] + corners[2]) / 2
@@ -90,7 +112,7 @@ def _words(reading: Reading, corners: Corners) -> list[Word]:
     # One height for the whole strip keeps its words on one line, even where the paper curls.
     top = float(left_y + right_y - height) / 2
     words = [
-        Word(text, first - pitch / 2, top, last + pitch / 2, top + height)
+        Word(text, first - pitch / 2, top, last + pitch / 2, top + height, sag)
         for text, first, last in _runs(reading.text, middles, pitch + height)
     ]
     for before, after in pairwise(words):

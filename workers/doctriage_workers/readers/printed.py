@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable, Iterator, Sequence
+from itertools import pairwise
 from operator import attrgetter
 
 from msgspec import Struct
@@ -14,19 +15,24 @@ _TOUCHING = 0.04
 _COLUMN_GAP = 0.55
 _PARAGRAPH_GAP = 1.6
 _MAX_COLUMNS = 240
+_PROSE_WORDS = 7
 
 _RIGHT_TO_LEFT = re.compile(r"[\u0590-\u08ff\ufb1d-\ufdff\ufe70-\ufefc]")
 _LEFT = attrgetter("left")
 
 
 class Word(Struct, gc=False):
-    """A word and its box, in points from the top left corner of the upright page."""
+    """A word and its box, in points from the top left corner of the upright page.
+
+    `sag` is how far curled paper has moved it below the rest of its line.
+    """
 
     text: str
     left: float
     top: float
     right: float
     bottom: float
+    sag: float = 0.0
 
 
 class Sheet(Struct, frozen=True):
@@ -101,8 +107,8 @@ def _lines(words: Sequence[Word]) -> Iterator[list[Word]]:
     """Printed lines from the top down, each from left to right."""
     line: list[Word] = []
     middle = height = 0.0
-    for word in sorted(words, key=lambda word: word.top + word.bottom):
-        own_middle, own_height = (word.top + word.bottom) / 2, word.bottom - word.top
+    for word in sorted(words, key=lambda word: word.top + word.bottom - 2 * word.sag):
+        own_middle, own_height = (word.top + word.bottom) / 2 - word.sag, word.bottom - word.top
         if line and own_middle - middle > _SAME_LINE * min(height, 1.5 * own_height):
             yield from _untangled(line)
             line = []
@@ -147,7 +153,16 @@ def _segments(line: list[Word]) -> list[list[Word]]:
         else:
             segments[-1].append(word)
         last = word
-    return segments
+    return [line] if len(segments) > 2 and _is_justified(line) else segments
+
+
+def _is_justified(line: list[Word]) -> bool:
+    """Whether this is prose, with all its spaces stretched alike to fill the line."""
+    if len(line) < _PROSE_WORDS:
+        return False
+    gaps = sorted([after.left - before.right for before, after in pairwise(line)])
+    is_even = gaps[-1] < min(1.6 * gaps[len(gaps) // 2], 1.5 * (line[0].bottom - line[0].top))
+    return is_even and 2 * sum(word.text.islower() for word in line) > len(line)
 
 
 def _wider_than_space(gap: float, before: Word, after: Word) -> bool:
