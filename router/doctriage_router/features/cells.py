@@ -19,7 +19,7 @@ def compound(outline: Outline) -> Feature:
     found: list[Row] = []
     for table in outline.tables:
         for column in table.columns:
-            if column.kind in ("text", "code"):
+            if column.kind in ("text", "code", "product"):
                 pairs = zip(table.records, column.cells, strict=True)
                 rows = [row for row, cell in pairs if cell and _joins_values(cell.text)]
                 found += rows if len(rows) >= _SHARE * len(table.records) else ()
@@ -30,6 +30,8 @@ def compound(outline: Outline) -> Feature:
 
 
 def _joins_values(text: str) -> bool:
+    if kind_of(text) == "product":
+        return True
     parts = [part for part in _JOINT.split(text[:_LONGEST_CELL].strip()) if part]
     if len(parts) < 2:
         return False

@@ -2,12 +2,13 @@
 
 import re
 from collections.abc import Iterator
+from itertools import pairwise
 
 from doctriage_router.features.grades import graded
 from doctriage_router.features.outline import Outline
 from doctriage_router.features.rows import FIGURES, Row
 from doctriage_router.features.tables import Column, Table, overlapped
-from doctriage_router.features.vocabulary import Role, roles_in
+from doctriage_router.features.vocabulary import WORD, Role, roles_in
 from doctriage_shared.records import Feature
 
 _DITTO = re.compile(r"""-?(?:["″〃”„»]|''|,,|//)-?|ditto|dito|do\.|dto\.|idem|то же""", re.I)
@@ -31,11 +32,11 @@ def spanning(outline: Outline) -> Feature:
 def _across(table: Table) -> Iterator[Row]:
     for row in table.records:
         if len(row.cells) < len(table.columns) and any(
-            cell.kind == "text" and len(overlapped(table.columns, cell)) > 1 for cell in row.cells
+            len(overlapped(table.columns, cell)) > 1 and WORD.search(cell.text)
+            for cell in row.cells
         ):
             yield row
-    if len(table.heading) > 1:
-        upper, lower = table.heading
+    for upper, lower in pairwise(table.heading):
         if len(upper.cells) < len(lower.cells) and _groups_columns(upper, table):
             yield upper
 
@@ -45,12 +46,16 @@ def _groups_columns(upper: Row, table: Table) -> bool:
 
 
 def _down(table: Table) -> Iterator[Row]:
-    for index, column in enumerate(table.columns):
-        # An empty figure is just empty. A name or date that opens the row is left out as known.
-        leads = index < 2 and column.kind not in FIGURES and column.cells[0] is not None
-        merged = leads and 4 * column.cells.count(None) >= len(column.cells)
+    # An empty figure is just empty. A name or date that opens the row is left out as known.
+    first = table.columns[0]
+    opening = table.columns[1] if first.kind == "number" and None not in first.cells else first
+    blanks = opening.cells.count(None)
+    merged = opening.kind not in FIGURES and opening.cells[0] and 4 * blanks >= len(opening.cells)
+    if merged and blanks > 1:
+        yield from (row for row, cell in zip(table.records, opening.cells, strict=True) if not cell)
+    for column in table.columns:
         for row, cell in zip(table.records, column.cells, strict=True):
-            if _DITTO.fullmatch(cell.text) if cell else merged:
+            if cell and cell.kind in ("mark", "text") and _DITTO.fullmatch(cell.text):
                 yield row
 
 
@@ -59,7 +64,7 @@ def mismatch(outline: Outline) -> Feature:
     misfits = [
         table
         for table in outline.tables
-        if table.heading
+        if _has_clear_heading(table)
         for index, column in enumerate(table.columns)
         if (_contradicts(column) if column.heading else index and _is_filled(column))
     ]
@@ -67,14 +72,23 @@ def mismatch(outline: Outline) -> Feature:
     return graded(len(misfits), 1, rows)
 
 
+def _has_clear_heading(table: Table) -> bool:
+    """Two blocks of an address side by side can pass for a heading over records."""
+    if not table.heading or len(table.records) < 2:
+        return False
+    priced = any(column.kind == "amount" for column in table.columns)
+    return priced or any(len(row.cells) > 2 or roles_in(row.text) for row in table.heading)
+
+
 def _is_filled(column: Column) -> bool:
-    filled = sum(cell is not None and len(cell.text) > 0 for cell in column.cells)
-    return column.kind != "mark" and 2 * filled > len(column.cells)
+    return column.kind != "mark" and 2 * column.cells.count(None) < len(column.cells)
 
 
 def _contradicts(column: Column) -> bool:
     roles = roles_in(column.heading)
-    if not roles or column.kind == "mark" or _NUMBERED.search(column.heading):
+    if not roles or column.kind == "mark":
+        return False
+    if column.kind == "number" and _NUMBERED.search(column.heading):
         return False
     if any(column.kind in _FITS[role] for role in roles):
         return False

@@ -8,16 +8,18 @@ from doctriage_router.features.rows import DATE, Row, rows_of
 from doctriage_router.features.tables import Table, tables_in
 from doctriage_shared.content import Content
 
-FIGURE = re.compile(r"(?<![\w.,/:-])\d+(?:[.,]\d+)*(?![/:-]?\d)")
-
-_AMOUNT_OR_DATE = re.compile(rf"(?<![\w.,])(?=\d)(?:[\d.,]{{1,15}}[.,]\d\d?(?![.,]?\d)|{DATE})")
-_NUMERAL = re.compile(r"(?<!\S)\S{0,8}?\d")
+_VALUE = re.compile(
+    r"(?<![\w.,])(?=\d)(?:(?P<hours>\d\d?[.:]\d\d ?[-–] ?\d\d?[.:]\d\d(?![\d.,]))"
+    rf"|(?P<date>{DATE})|(?P<amount>[\d.,]{{1,15}}[.,]\d\d?(?![.,]?\d))|(?P<number>\d[\d/-]*))"
+)
+_DIGIT = re.compile(r"\d")
 _FEWEST_CARDS = 3
+_FEWEST_CARD_LINES = 8
 
 
 class Outline(NamedTuple):
     """`outside` are the rows of no table. `cards` has the rows of each label that records repeat,
-    and `running` the lines of text that state several values."""
+    and `running` the lines of text that each state a record."""
 
     rows: list[Row]
     tables: list[Table]
@@ -29,15 +31,9 @@ class Outline(NamedTuple):
 def outline_of(content: Content) -> Outline:
     rows = rows_of(content)
     tables = tables_in(rows)
-    inside = {
-        row
-        for table in tables
-        for part in (table.heading, table.records, table.between, table.continuations)
-        for row in part
-    }
+    inside = {row for table in tables for row in table.rows}
     outside = [row for row in rows if row not in inside]
-    running = [row for row in outside if _states_values(row)]
-    return Outline(rows, tables, outside, _cards(outside), running)
+    return Outline(rows, tables, outside, _cards(outside), _running(outside))
 
 
 def _cards(rows: list[Row]) -> list[list[Row]]:
@@ -51,11 +47,22 @@ def _cards(rows: list[Row]) -> list[list[Row]]:
         for labelled in by_label.values()
         if len(labelled) >= _FEWEST_CARDS and len({row.text for row in labelled}) > 1
     ]
-    return cards if len(cards) > 1 else []
+    # Two labels that come three times are the parties' tax numbers or the like.
+    return cards if len(cards) > 1 and sum(map(len, cards)) > _FEWEST_CARD_LINES else []
 
 
-def _states_values(row: Row) -> bool:
-    if row.form != "text" or row.cells[0].kind != "text":
-        return False
-    values = len(_AMOUNT_OR_DATE.findall(row.text))
-    return values > 0 and len(_NUMERAL.findall(re.sub(DATE, "0", row.text))) > 1
+def _running(rows: list[Row]) -> list[Row]:
+    """Lines of text that state the same kinds of value as other lines do."""
+    by_kinds = defaultdict(list)
+    for row in rows:
+        if row.form == "text" and row.cells[0].kind == "text" and _DIGIT.search(row.text):
+            kinds = [found.lastgroup for found in _VALUE.finditer(row.text)]
+            if len(kinds) > (1 if {"amount", "date", "hours"} & {*kinds} else 2):
+                by_kinds["amount" in kinds, "date" in kinds or "hours" in kinds].append(row)
+    running = [
+        row
+        for (priced, dated), alike in by_kinds.items()
+        if len({row.text for row in alike}) >= (2 if priced else 5 if dated else 8)
+        for row in alike
+    ]
+    return sorted(running, key=lambda row: row.number)

@@ -12,7 +12,9 @@ DENSE = 50
 
 _PROSE_WORDS = 8
 _PROSE_SHARE = 0.6
-_COLUMN_UNIT = re.compile(rf"\b(?:{CURRENCIES.replace(' ', '|')})\b|[$€£¥₽]|\(\w{{1,3}}\)")
+_COLUMN_UNIT = re.compile(
+    rf"\b(?:{CURRENCIES.replace(' ', '|')})\b|[$€£¥₽]|[(\[](?:[a-zµ°]{{1,2}}|°C|kWh|min|000s?)[)\]]"
+)
 
 
 def context(outline: Outline) -> Feature:
@@ -34,12 +36,19 @@ def _covers_all(row: Row) -> bool:
 
 def implicit(outline: Outline) -> Feature:
     """Records written as running text, or a document that is mostly prose or loose lines."""
-    loose = [row for row in outline.outside if row.form == "text"]
-    if outline.tables or outline.cards:
-        loose = [row for row in loose if row.text.count(" ") >= _PROSE_WORDS]
+    unstructured = not outline.tables and not outline.cards
+    loose = [
+        row for row in outline.outside if _is_prose(row) or (unstructured and row.form == "text")
+    ]
     share = sum(len(row.text) for row in loose) / (sum(len(row.text) for row in outline.rows) or 1)
     found = max(len(outline.running) / 2, share / _PROSE_SHARE)
     return graded(found, 1, outline.running or loose)
+
+
+def _is_prose(row: Row) -> bool:
+    return row.text.count(" ") >= _PROSE_WORDS and any(
+        cell.text.count(" ") >= _PROSE_WORDS for cell in row.cells
+    )
 
 
 def dense(outline: Outline) -> Feature:

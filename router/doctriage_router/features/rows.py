@@ -7,19 +7,21 @@ from typing import Literal, TypeAlias, cast
 from msgspec import Struct
 
 from doctriage_router.features.vocabulary import CURRENCIES, TAX, TOTAL
-from doctriage_shared.content import Content, Line
+from doctriage_shared.content import CHAR_WIDTH, Content, Line
 
-Kind: TypeAlias = Literal["date", "amount", "number", "code", "mark", "text"]
+Kind: TypeAlias = Literal["date", "amount", "number", "product", "code", "mark", "text"]
 Form: TypeAlias = Literal["values", "words", "pair", "total", "text"]
 
-FIGURES = frozenset({"amount", "number"})
+FIGURES = frozenset({"amount", "number", "product"})
 VALUES = FIGURES | {"date", "code"}
 
 _GRID_COLUMN = 100.0
 _LONGEST_VALUE = 40
 _LONGEST_LABEL = 50
+_LONGEST_PAIR = 200
 
-_MONEY = rf"(?:[$€£¥₽₹₴]|{CURRENCIES.replace(' ', '|')}|RM|Rs\.?)"
+_WHOLE = r"(?:\d{1,3}(?:[.,' \xa0\u202f]\d{3})+|\d+)"
+_MONEY = rf"(?:[A-Z]{{0,2}}[$€£¥₽₹₴]|{CURRENCIES.replace(' ', '|')}|RM|Rs\.?)"
 _UNIT = r"(?: ?(?:[%$€£¥₽₹₴°]|[^\W\d_]{1,5}(?:/[^\W\d_]{1,3})?[.²³]?))?"
 _MONTH = r"[^\W\d_]{3,10}\.?"
 _TIME = r"\d\d?:\d\d(?::\d\d)?(?: ?[APap][Mm])?"
@@ -30,9 +32,9 @@ DATE = (
 )
 _KIND = re.compile(
     rf"(?P<date>(?:{DATE})(?:[ T]{_TIME})?|{_TIME}|\d\d/\d\d)"
-    rf"|(?P<amount>[-−+(]?(?:{_MONEY} ?-?\d[\d.,' \xa0\u202f]*"
-    rf"|\d[\d.,' \xa0\u202f]*[.,]\d\d?{_UNIT})[-)]?)"
-    rf"|(?P<number>[-−+(<>]?(?:\d{{1,3}}(?:[.,' \xa0\u202f]\d{{3}})+|\d+(?:[.,]\d+)?)\.?{_UNIT}\)?)"
+    rf"|(?P<amount>[-−+(]?(?:{_MONEY} ?-?{_WHOLE}(?:[.,]\d+)?|{_WHOLE}[.,]\d\d?{_UNIT})[-)]?)"
+    rf"|(?P<number>[-−+(<>]?{_WHOLE}(?:[.,]\d+)?\.?{_UNIT}\)?)"
+    rf"|(?P<product>[\d.,]+{_UNIT} ?[x×@*à] ?{_MONEY}? ?{_WHOLE}[.,]\d\d{_UNIT})"
     r"|(?P<code>(?=\S*\d)[\w#][\w./#*-]*)"
     r"|(?P<mark>[\W_]+)"
 )
@@ -40,6 +42,7 @@ _RULE = re.compile(r"[-=_+|:*~.─-╿\s]*")
 _PAIR = re.compile(r"[-*•\s]{0,40}([^\W\d_][^:：|\t]{0,48}?)[ *]{0,3}(?::(?![^\s*])|：)")
 _ORNAMENT = re.compile(r"\*\*|^#{1,6} ")
 _BAR = re.compile(r"(?<!\\)\|")
+_YEAR = re.compile(r"(?:19|20)\d\d")
 _DIGIT = re.compile(r"\d")
 
 
@@ -73,8 +76,12 @@ def rows_of(content: Content) -> list[Row]:
     apart = True
     for line in content.lines:
         text = line.text.strip()
-        grid = text.startswith("|") and text.count("|") > 1
-        cells = [] if _RULE.fullmatch(text) else _grid_cells(text) if grid else _spaced_cells(line)
+        if _RULE.fullmatch(text):
+            apart = True
+            continue
+        parts = _delimited(line.text)
+        grid = bool(parts)
+        cells = _grid_cells(parts) if grid else _spaced_cells(line, text)
         if cells:
             label = _label(cells)
             form = _form(cells, label)
@@ -94,22 +101,43 @@ def _cell(text: str, left: float, right: float) -> Cell:
     return Cell(text, kind_of(text), left, right)
 
 
-def _grid_cells(text: str) -> list[Cell]:
-    return [
-        _cell(written, index * _GRID_COLUMN, (index + 0.5) * _GRID_COLUMN)
-        for index, part in enumerate(_BAR.split(text)[1:])
-        if (written := part.strip())
-    ]
+def _delimited(text: str) -> list[str]:
+    """The parts of a line whose cells stand between bars, tabs or bare semicolons."""
+    if "|" in text and text.count("|") > 1:
+        return _BAR.split(text.strip().removeprefix("|").removesuffix("|"))
+    if "\t" in text and text.strip().count("\t") > 1:
+        return text.split("\t")
+    if ";" in text and text.count(";") > 1 and "; " not in text:
+        return text.split(";")
+    return []
 
 
-def _spaced_cells(line: Line) -> list[Cell]:
+def _grid_cells(parts: list[str]) -> list[Cell]:
+    cells: list[Cell] = []
+    # Where cells are padded, two bars with nothing between them widen the cell before.
+    padded = parts[0].startswith(" ")
+    for index, part in enumerate(parts):
+        right = (index + 0.5) * _GRID_COLUMN
+        if written := part.strip():
+            cells.append(_cell(written, index * _GRID_COLUMN, right))
+        elif padded and cells and not part:
+            cells[-1].right = right
+    return cells
+
+
+def _spaced_cells(line: Line, text: str) -> list[Cell]:
+    if not line.boxes and "  " not in text and "\t" not in text and "|" not in text:
+        left = line.text.index(text[0]) * CHAR_WIDTH
+        return [_cell(text, left, left + len(text) * CHAR_WIDTH)]
     return [_cell(piece.text, piece.left, piece.right) for piece in line.segments]
 
 
 def _label(cells: list[Cell]) -> str | None:
     """The label of a line such as "Date: 1 May". A row of figures has none, colon or not."""
     first = cells[0].text
-    if ":" not in first and "：" not in first:
+    if len(cells) > 1 and cells[1].text.startswith(":"):
+        return first
+    if (":" not in first and "：" not in first) or len(first) > _LONGEST_PAIR:
         return None
     if sum(cell.kind in VALUES for cell in cells) > sum(":" in cell.text for cell in cells):
         return None
@@ -128,4 +156,7 @@ def _form(cells: list[Cell], label: str | None) -> Form:
         return "pair"
     if len(cells) == 1:
         return "text"
-    return "values" if any(cell.kind in VALUES for cell in cells) else "words"
+    values = [cell.text for cell in cells if cell.kind in VALUES]
+    # Years head columns as words do.
+    years = len(values) > 1 and all(map(_YEAR.fullmatch, values))
+    return "values" if values and not years else "words"

@@ -2,63 +2,87 @@
 
 import re
 from collections.abc import Iterator
-from itertools import combinations
+from itertools import combinations, pairwise
 
 from doctriage_router.features.grades import graded
-from doctriage_router.features.outline import FIGURE, Outline
+from doctriage_router.features.outline import Outline
 from doctriage_router.features.rows import FIGURES, Row
 from doctriage_router.features.tables import Table
-from doctriage_router.features.vocabulary import TAX, roles_in
+from doctriage_router.features.vocabulary import ADDED, TAX, TOTAL, roles_in
 from doctriage_shared.records import Feature
 from doctriage_shared.values.numbers import readings
 
 _RECORDS_TRIED = 4
 _FIGURES_TRIED = 6
+_CLOSING_ROWS = 50
+_LONGEST_NOTE = 200
+_CENT = 0.011
 
+_FIGURE = re.compile(r"(?<![\d.,/:])\d+(?:[.,]\d+)*(?![/:-]?\d)")
 _RATE = re.compile(r"(?<![\d.,])\d{1,2}(?:[.,]\d{1,3})? ?%")
 _AMOUNT = re.compile(r"\d[.,]\d\d(?![\d%]| %|[.,]\d)")
-_ADDED = re.compile(
-    r"\b(?:plus|add|added|less|excl\w*|zzgl|zuzüglich|abzüglich|en sus|ajouter|hors|más|añadir"
-    r"|più|mais|плюс|сверх|без)\b",
-    re.IGNORECASE,
-)
 
 
 def uncomputed(outline: Outline) -> Feature:
     """Quantities and prices with no amount, amounts with no total, or a rate still to apply."""
-    rows = list(_open_rates(outline.rows))
-    totalled = any(row.form == "total" and _has_amount(row) for row in outline.rows)
+    totals = _totals(outline.rows)
+    rows = [] if any(TAX.search(row.text) for row in totals) else list(_open_rates(outline.outside))
+    billed = []
     for table in outline.tables:
-        roles = {role for column in table.columns for role in roles_in(column.heading)}
-        multiplied = _shows_products(table.records)
-        if not multiplied and _has_factors_only(table, roles):
+        if _shows_products(table.records):
+            billed.append(table.records)
+        elif _has_factors_only(table):
             rows += table.heading or table.records[:1]
-        elif not totalled and (multiplied or "amount" in roles) and not _is_summed(table, outline):
-            rows.append(table.records[-1])
-    if not totalled and _shows_products(outline.running):
-        rows.append(outline.running[-1])
+        elif _ends_in_amounts(table):
+            billed.append(table.records)
+    if _shows_products(outline.running):
+        billed.append(outline.running)
+    if billed and not totals and not _is_summed(longest := max(billed, key=len), outline.rows):
+        rows.append(longest[-1])
     return graded(len(rows), 1, rows)
 
 
-def _has_amount(row: Row) -> bool:
-    return bool(FIGURE.search(_RATE.sub("", row.text)))
+def _totals(rows: list[Row]) -> list[Row]:
+    """The rows that name a total or a tax, and give its figure on that line or the next."""
+    return [
+        row
+        for row, below in pairwise([*rows, *rows[-1:]])
+        if (row.form == "total" and _FIGURE.search(_RATE.sub("", row.text)))
+        or (
+            below.cells[0].kind in FIGURES
+            and row.form != "values"
+            and len(below.cells) == len(row.cells) == 1
+            and (TOTAL.search(row.text) or TAX.search(row.text))
+        )
+    ]
 
 
 def _open_rates(rows: list[Row]) -> Iterator[Row]:
-    """Lines that add a percentage, where no line prints a tax amount."""
-    if any(row.form == "total" and TAX.search(row.text) and _has_amount(row) for row in rows):
-        return
+    """Notes that add or take off a percentage, and leave out what it comes to."""
     for row in rows:
-        if "%" in row.text and _RATE.search(row.text) and not _AMOUNT.search(row.text):
-            if _ADDED.search(row.text):
-                yield row
+        noted = "%" in row.text and len(row.text) <= _LONGEST_NOTE and _RATE.search(row.text)
+        if noted and ADDED.search(row.text) and not _AMOUNT.search(row.text):
+            yield row
 
 
-def _has_factors_only(table: Table, roles: set[str]) -> bool:
-    if roles >= {"quantity", "price"}:
-        return "amount" not in roles
-    kinds = [column.kind for column in table.columns[1:] if column.kind in FIGURES]
-    return not roles and kinds == ["number", "amount"]
+def _has_factors_only(table: Table) -> bool:
+    figures = [column for column in table.columns if column.kind in FIGURES]
+    if not figures:
+        return False
+    last = figures[-1]
+    roles = [set(roles_in(column.heading)) for column in figures[-2:]]
+    if last.kind == "product" or roles in ([{"quantity"}, {"price"}], [{"price"}, {"quantity"}]):
+        return True
+    # Under headings that say nothing, a count beside one amount is a quantity and its price.
+    kinds = {column.kind for column in figures}
+    unnamed = len(figures) == 2 and not roles[0] and not roles[1]
+    return unnamed and kinds == {"number", "amount"} and figures[0] is not table.columns[0]
+
+
+def _ends_in_amounts(table: Table) -> bool:
+    last = table.columns[-1]
+    billing = last.kind == "amount" and roles_in(last.heading) == ["amount"]
+    return billing and len(table.records) > 1 and not TOTAL.search(last.heading)
 
 
 def _shows_products(records: list[Row]) -> bool:
@@ -68,25 +92,27 @@ def _shows_products(records: list[Row]) -> bool:
 
 def _shows_product(row: Row) -> bool:
     return any(
-        abs(x * y - z) < 0.011 and z > 0
-        for a, b, c in combinations(_figures(row)[-_FIGURES_TRIED:], 3)
-        for x, y, z in ((a, b, c), (b, c, a))
+        z > 0 and abs(x * y - z) < _CENT
+        for x, y, z in combinations(_figures(row)[-_FIGURES_TRIED:], 3)
     )
 
 
-def _is_summed(table: Table, outline: Outline) -> bool:
+def _is_summed(records: list[Row], rows: list[Row]) -> bool:
     """Whether the sum of the records' last figures is printed, if with no word for a total."""
-    total = sum(figures[-1] for row in table.records if (figures := _figures(row)))
-    return any(
-        abs(figure - total) < 0.011 for row in outline.outside[-50:] for figure in _figures(row)
+    closing = [figure for row in rows[-_CLOSING_ROWS:] for figure in _figures(row)]
+    amounts = [figures[-1] for row in records if (figures := _figures(row))]
+    # A total's own row may pass for the last record.
+    sums = sum(amounts), sum(amounts[:-1])
+    return any(abs(figure - sums[0]) < _CENT for figure in closing) or (
+        len(amounts) > 2 and abs(amounts[-1] - sums[1]) < _CENT
     )
 
 
 def _figures(row: Row) -> list[float]:
     texts = (
-        cell.text.replace(" ", "") if cell.kind in FIGURES else cell.text
+        cell.text.replace(" ", "") if cell.kind in ("amount", "number") else cell.text
         for cell in row.cells
         if cell.kind != "date"
     )
-    found = (readings(figure) for text in texts for figure in FIGURE.findall(text))
+    found = (readings(figure) for text in texts for figure in _FIGURE.findall(text))
     return [values[-1] for values in found if values]

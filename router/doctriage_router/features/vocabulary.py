@@ -25,13 +25,21 @@ _ROLE_OF = {word: role for role, words in _ROLES.items() for word in words.split
 WORD = re.compile(r"[^\W\d_]+")
 
 TOTAL = re.compile(
-    r"\b(?:(?:sub|sous)?tota+l[ei]?|subtotaal|sum|(?:zwischen|end|gesamt)?summe|gesamt\w{0,8}"
-    r"|(?:netto|brutto|rechnungs)betrag|(?:amount|balance) due|net amount|to pay|à payer"
+    r"\b(?:(?:sub|sous)?tota+l[ei]?|subtotaal|sum|\w{0,12}summe|gesamt\w{0,8}"
+    r"|(?:netto|brutto|rechnungs|end|zahl)betrag|(?:amount|balance) (?:due|paid)|payable|"
+    r"net amount|to pay|à payer"
     r"|base imponible|imponibile|(?:carried|brought) forward|übertrag|razem|suma|summa|celkem"
     r"|итого|всего|разом|всього|к оплате)\b|合[计計]",
     re.IGNORECASE,
 )
-TAX = re.compile(r"\b(?:vat|tax|gst|mwst|ust|tva|iva|btw|moms|dph|ндс|пдв)\b", re.IGNORECASE)
+TAX = re.compile(
+    r"\b(?:vat|tax|gst|mwst|ust|\w*steuer(?:betrag)?|tva|iva|btw|moms|dph|ндс|пдв)\b", re.IGNORECASE
+)
+ADDED = re.compile(
+    r"\b(?:plus|add|added|less|minus|deduct|excl|exclud\w+|exclusive|subject to|surcharge|zzgl"
+    r"|zuzüglich|abzüglich|en sus|ajouter|hors|más|añadir|più|mais|плюс|сверх|без)\b",
+    re.IGNORECASE,
+)
 
 EVERY = re.compile(
     r"\b(?:all|every|each|throughout|alle[nr]?|sämtliche[nr]?|jede[nr]?|tous|toutes|chaque"

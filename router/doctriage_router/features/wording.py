@@ -2,12 +2,12 @@
 
 import re
 from collections.abc import Iterator
-from itertools import pairwise
+from itertools import pairwise, takewhile
 
 from doctriage_router.features.grades import graded
 from doctriage_router.features.outline import Outline
 from doctriage_router.features.rows import VALUES, Row
-from doctriage_router.features.vocabulary import WELL_KNOWN, WORD, roles_in
+from doctriage_router.features.vocabulary import TAX, TOTAL, WELL_KNOWN, WORD, roles_in
 from doctriage_shared.records import Feature
 
 _FEWEST_BARE = 2
@@ -37,23 +37,20 @@ def unlabeled(outline: Outline) -> Feature:
 
 def _bare_values(rows: list[Row]) -> Iterator[tuple[Row, int]]:
     for above, row in pairwise([None, *rows]):
-        if row is None or row.form not in ("text", "values"):
+        if row is None or row.cells[0].kind == "text":
             continue
         if above and above.number + 1 == row.number and _labels_next(above, row):
             continue
-        bare = [
-            cell
-            for before, cell in zip([None, *row.cells], row.cells, strict=False)
-            if cell.kind in VALUES and len(cell.text) > 3 and (not before or before.kind != "text")
-        ]
-        yield row, len(bare)
+        leading = takewhile(lambda cell: cell.kind != "text", row.cells)
+        yield row, sum(cell.kind in VALUES and len(cell.text) > 3 for cell in leading)
 
 
 def _labels_next(above: Row, row: Row) -> bool:
     last = above.cells[-1].text
     if above.form == "words" or last.endswith(":"):
         return True
-    return last.count(" ") < _LONGEST_LABEL_WORDS and len(row.cells) == 1 and bool(roles_in(last))
+    short = last.count(" ") < _LONGEST_LABEL_WORDS and len(row.cells) == 1
+    return short and bool(roles_in(last) or TOTAL.search(last) or TAX.search(last))
 
 
 def _has_heading(outline: Outline) -> bool:
