@@ -25,6 +25,9 @@ class Tokens:
         self._starts = [token.start() for token in found]
         self._ends = [token.end() for token in found]
 
+    def covering(self, first: int, last: int) -> Fragment:
+        return Fragment(self._starts[first], self._ends[last])
+
     def under(self, fragment: Fragment) -> range:
         """The numbers of the tokens that a fragment touches."""
         first = bisect_right(self._ends, fragment.start)

@@ -1,6 +1,6 @@
 """A task whose answer is a set of spans: fragments of the text, each with a class and a target."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from functools import cached_property
 from typing import Any
 
@@ -18,7 +18,7 @@ from doctriage_shared.scoring.score import Score
 from doctriage_shared.scoring.spans import score_spans
 from doctriage_shared.spans.asking import quotation_schema, quoted
 from doctriage_shared.spans.reading import read_spans
-from doctriage_shared.spans.span import data_of, in_order, spans_of
+from doctriage_shared.spans.span import Span, data_of, in_order, spans_of
 from doctriage_shared.tasks.schema import Cell, Field
 from doctriage_shared.tasks.spec import FieldRule, SpanClass, SpanRule, TaskSpec
 from doctriage_shared.tasks.task import Task
@@ -66,18 +66,35 @@ class SpanTask(Task):
         return self._loss.match(spans_of(x), spans_of(y))
 
     def _merge(self, reviews: Sequence[Opinion], content: Content, skills: bytes | None) -> Merged:
-        markups = [spans_of(review.data) for review in reviews]
-        policy = self.spec.review.merge
-        chooser = Chooser("vote" if policy == "default" else policy, content.text)
-        merged = in_order(
+        markups = _markups(reviews)
+        merged = in_order(self._merged_spans(markups, content.text, skills))
+        conflicts = span_conflicts(merged, list(markups.values()), content.text)
+        return Merged(data_of(merged), tuple(conflicts))
+
+    def _merged_spans(
+        self, markups: dict[str, list[Span]], text: str, skills: bytes | None
+    ) -> Iterable[Span]:
+        if skills and self.spec.review.merge == "default":
+            from doctriage_shared.merging.crowd.deciding import decide, read_skills
+
+            if (learned := read_skills(skills)).classes == list(self.fields):
+                return decide(text, markups, learned, self._loss)
+        chooser = Chooser(self.spec.review.merge, text)
+        return (
             chooser.span(list(group.values()))
-            for group in line_up(markups, self._loss.pair)
+            for group in line_up(list(markups.values()), self._loss.pair)
             if chooser.keeps(len(group), len(markups))
         )
-        return Merged(data_of(merged), tuple(span_conflicts(merged, markups, content.text)))
 
     def _learn(self, documents: Sequence[tuple[Content, Sequence[Opinion]]]) -> Any:
-        return {}
+        from doctriage_shared.merging.crowd.learning import learn_skills
+
+        marked = [(content.text, _markups(reviews)) for content, reviews in documents]
+        return learn_skills(marked, list(self.fields))
+
+
+def _markups(reviews: Sequence[Opinion]) -> dict[str, list[Span]]:
+    return {review.reviewer: spans_of(review.data) for review in reviews}
 
 
 def _field(of: SpanClass, spec: TaskSpec) -> Field:

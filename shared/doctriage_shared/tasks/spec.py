@@ -63,7 +63,7 @@ class SpanClass(Wording, frozen=True):
 
 
 class SpanRule(_Strict, frozen=True):
-    classes: Annotated[tuple[ClassName | SpanClass, ...], Meta(min_length=1, max_length=500)]
+    classes: Annotated[tuple[ClassName | SpanClass, ...], Meta(min_length=1, max_length=200)]
     targets: bool = False
 
 

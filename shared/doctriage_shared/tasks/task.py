@@ -76,10 +76,10 @@ class Task(ABC):
         self, documents: Sequence[tuple[Content, Sequence[Opinion]]]
     ) -> bytes | None:
         """How each reviewer errs, as JSON, learned without gold. None where it has no use."""
-        documents = [(content, latest(reviews)) for content, reviews in documents]
-        if self.spec.review.merge != "default" or all(len(r) < 2 for _, r in documents):
-            return None
-        return msgspec.json.encode(self._learn(documents))
+        each = ((content, latest(reviews)) for content, reviews in documents)
+        shared = [(content, reviews) for content, reviews in each if len(reviews) > 1]
+        skills = self._learn(shared) if shared and self.spec.review.merge == "default" else None
+        return None if skills is None else msgspec.json.encode(skills)
 
     @abstractmethod
     def _merge(self, reviews: Sequence[Opinion], content: Content, skills: bytes | None) -> Merged:
@@ -87,4 +87,4 @@ class Task(ABC):
 
     @abstractmethod
     def _learn(self, documents: Sequence[tuple[Content, Sequence[Opinion]]]) -> Any:
-        """The skills, from documents of which some have several reviews."""
+        """The skills, from documents that each have several reviews; None if they are too few."""
