@@ -1,42 +1,60 @@
 """The `layout` extractor."""
 
-import re
+from collections.abc import Sequence
 from typing import Any
+
+import msgspec
 
 from doctriage_shared.errors import UsageError
 from doctriage_shared.places import Places
 from doctriage_shared.records import Rung
 from doctriage_shared.tasks.record import RecordTask
-from doctriage_shared.tasks.schema import Field, Group, Node
+from doctriage_shared.tasks.schema import Group, Node, Table
 from doctriage_shared.tasks.task import Task
-from doctriage_workers.extractors.extractor import Extractor, Job, Reply
-from doctriage_workers.extractors.layout.vocabulary import labels_for
+from doctriage_workers.extractors.extractor import Extractor, Job, Reply, Solved
+from doctriage_workers.extractors.layout.fields import read_fields
+from doctriage_workers.extractors.layout.lessons import decode_lessons
+from doctriage_workers.extractors.layout.tables import read_table
 
 
 class LayoutExtractor(Extractor):
     rung = Rung("layout", learns=True)
 
     def check(self, task: Task) -> None:
-        if not isinstance(task, RecordTask):
-            raise UsageError("layout fills records, not spans: name a model or a tagger")
+        _record_task(task)
 
     def extract(self, job: Job) -> Reply:
-        assert isinstance(job.task, RecordTask)
-        return Reply(_fill(job.task.root, Places(job.content, job.task.spec.locale)))
+        task, lessons = _record_task(job.task), decode_lessons(job.lessons)
+        places = Places(job.content, task.spec.locale)
+        tables = {
+            table.name: read_table(task, table, places, lessons.tables)
+            for table in _outer_tables(task.root)
+        }
+        rows = {name: found.rows for name, found in tables.items()}
+        lines = frozenset[int]().union(*(found.lines for found in tables.values()))
+        fields = read_fields(task, places, lessons, rows, lines)
+        problems = [problem for found in (fields, *tables.values()) for problem in found.problems]
+        return Reply(_nested(task.root, fields.values | rows), tuple(problems))
+
+    def learn(self, task: Task, solved: Sequence[Solved]) -> bytes | None:
+        from doctriage_workers.extractors.layout.learning import learn
+
+        return msgspec.json.encode(learn(_record_task(task), solved)) if solved else None
 
 
-def _fill(node: Node, places: Places) -> Any:
+def _record_task(task: Task) -> RecordTask:
+    if not isinstance(task, RecordTask):
+        raise UsageError("layout fills records, not spans: name a model or a tagger as extractor")
+    return task
+
+
+def _outer_tables(node: Node) -> list[Table]:
     if isinstance(node, Group):
-        return {key: _fill(member, places) for key, member in node.members.items()}
-    if not isinstance(node, Field):
-        return []
-    text = places.content.text
-    for label in labels_for(node):
-        for found in re.finditer(r"\W*".join(label) + r"\W*(.+)", text, re.IGNORECASE):
-            if node.kind == "string":
-                return found[1].split("  ")[0]
-            typed = places.dates if node.kind == "date" else places.numbers
-            for each in typed:
-                if found.start(1) <= each.start < found.end():
-                    return each.readings[0]
-    return None
+        return [table for member in node.members.values() for table in _outer_tables(member)]
+    return [node] if isinstance(node, Table) else []
+
+
+def _nested(node: Node, values: dict[str, Any]) -> Any:
+    if isinstance(node, Group):
+        return {key: _nested(member, values) for key, member in node.members.items()}
+    return values[node.name]

@@ -1,0 +1,144 @@
+"""A value that a field might have, and the labels that stand around it."""
+
+import re
+from collections.abc import Iterable, Iterator
+from typing import Any, NamedTuple
+
+from msgspec import Struct
+
+from doctriage_workers.extractors.layout.glossary import Terms, known_terms, terms_of
+from doctriage_workers.extractors.layout.sheet import Phrase, Sheet
+
+_VALUE = re.compile(r"\d(?![\d.,]* ?%)")
+_LAST_VALUE = re.compile(r".*\d(?![\d.,]* ?%)\S*", re.DOTALL)
+_LAST_SENTENCE = re.compile(r".*(?:[^\W\d_]{6}\. (?=[A-ZА-Я][a-zа-я]{2})|[;!•·●] )", re.DOTALL)
+_REACH = 80
+_FIGURES_PASSED = 5
+_NOTHING: Terms = frozenset()
+
+
+class Label(NamedTuple):
+    """Words near a value, where they stand, and how likely it is that they are about it."""
+
+    terms: Terms
+    side: str
+    trust: float
+
+
+class Candidate(Struct, eq=False):
+    """`value` is printed at `phrase.text[start:end]`. Its likeliest label comes first.
+
+    `marks` name what else is seen of it. `readings` are the two meanings of a date or number that
+    nothing settles. A value over several lines ends in the phrase `last`.
+    """
+
+    value: Any
+    phrase: Phrase
+    start: int
+    end: int
+    labels: tuple[Label, ...] = ()
+    marks: list[str] = []
+    readings: tuple[Any, ...] = ()
+    last: Phrase | None = None
+
+    @property
+    def written(self) -> str:
+        return self.phrase.text[self.start : self.end]
+
+    def mark(self, **seen: object) -> "Candidate":
+        self.marks += [name for name, is_seen in seen.items() if is_seen]
+        return self
+
+
+def labelled(sheet: Sheet, value: Any, phrase: Phrase, start: int, end: int) -> Candidate:
+    labels = tuple(label for label in _labels(sheet, phrase, start) if label.terms)
+    return Candidate(value, phrase, start, end, labels)
+
+
+def has_value(phrase: Phrase) -> bool:
+    """Whether it holds a figure other than a percentage."""
+    return bool(_VALUE.search(phrase.text))
+
+
+def mark_repeats(candidates: list[Candidate], keys: Iterable[object]) -> None:
+    """Marks each candidate whose key, one for each in order, is printed in another phrase too."""
+    paired = list(zip(candidates, keys, strict=True))
+    phrases: dict[object, set[Phrase]] = {}
+    for candidate, key in paired:
+        phrases.setdefault(key, set()).add(candidate.phrase)
+    for candidate, key in paired:
+        candidate.mark(repeated=len(phrases[key]) > 1)
+
+
+def _labels(sheet: Sheet, phrase: Phrase, start: int) -> Iterator[Label]:
+    lead = _after(_LAST_SENTENCE, phrase.text[max(start - _REACH, 0) : start])
+    whole, near = terms_of(lead), terms_of(_after(_LAST_VALUE, lead))
+    if not whole & known_terms():
+        trust = 0.8 if whole else 1.0
+        yield from (label._replace(trust=label.trust * trust) for label in _around(sheet, phrase))
+        yield Label(whole, "inline", 1.0)
+        return
+    yield Label(whole, "inline", 1.0)
+    if near != whole:
+        # In "Order 12 of 3 May" the date is the order's; in "Order: 12 Date: 3 May" it is not.
+        yield Label(near, "near", 1.0 if lead.rstrip(" *").endswith(":") else 0.75)
+    for other, side, trust in ((phrase.before, "left", 0.9), (phrase.above, "above", 0.8)):
+        if other and not has_value(other) and not (side == "above" and _is_answered(other)):
+            yield Label(whole | other.terms, f"inline and {side}", trust)
+
+
+def _after(pattern: re.Pattern[str], text: str) -> str:
+    found = pattern.match(text)
+    return text[found.end() :] if found else text
+
+
+def _around(sheet: Sheet, phrase: Phrase) -> Iterator[Label]:
+    left, passed = _nearest_words(phrase, "before")
+    above, skipped = _nearest_words(phrase, "above")
+    beside = left.terms if left else _NOTHING
+    is_label = left is not None and bool(beside & known_terms() or left.text.endswith(":"))
+    if left and is_label and not has_value(left):
+        yield Label(beside, "left", 0.9 if passed else 1.0)
+        if above and (passed or skipped or phrase.after) and not _is_answered(above):
+            yield Label(beside | above.terms, "left and above", 0.9)
+            yield Label(above.terms, "above", 0.6)
+        elif left.over and not left.over.after and not has_value(left.over):
+            yield Label(beside | left.over.terms, "left, wrapped", 0.85)
+        return
+    if above:
+        trust = 0.4 if _is_answered(above) else 0.7 if has_value(above) else 0.95
+        yield Label(above.terms, "column" if skipped else "above", trust - 0.1 * bool(skipped))
+        if above.over and not skipped and not has_value(above.over):
+            yield Label(above.terms | above.over.terms, "above, wrapped", 0.8 * trust)
+    if left:
+        yield Label(beside, "left", 0.85 if has_value(left) else 1.0)
+    else:
+        yield from _off_line(sheet, phrase)
+
+
+def _off_line(sheet: Sheet, phrase: Phrase) -> Iterator[Label]:
+    """On a slanted scan, a label at the left can land on the line before or after its value."""
+    for row, side, trust in ((phrase.row - 1, "earlier", 0.8), (phrase.row + 1, "later", 0.6)):
+        if 0 <= row < len(sheet.rows):
+            other = sheet.rows[row][-1]
+            if other.right <= phrase.left and not has_value(other):
+                yield Label(other.terms, side, trust)
+
+
+def _nearest_words(phrase: Phrase, direction: str) -> tuple[Phrase | None, int]:
+    """The next phrase with words in that direction, and how many bare figures lie between."""
+    other: Phrase | None = getattr(phrase, direction)
+    passed = 0
+    for _ in range(_FIGURES_PASSED):
+        if other is None or other.terms:
+            return other, passed
+        passed += has_value(other)
+        other = getattr(other, direction)
+    return None, passed
+
+
+def _is_answered(label: Phrase) -> bool:
+    """Whether a label has its own value: after its colon, or as a bare figure at its right."""
+    if has_value(label) and ":" in label.text:
+        return True
+    return label.after is not None and not label.after.terms and has_value(label.after)

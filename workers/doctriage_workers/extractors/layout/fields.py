@@ -1,0 +1,102 @@
+"""The fields outside tables, each given its best value or left empty."""
+
+from collections.abc import Iterator
+from typing import Any, NamedTuple
+
+from doctriage_shared.places import Places
+from doctriage_shared.records import Data, Reason
+from doctriage_shared.tasks.record import RecordTask
+from doctriage_shared.tasks.schema import show_path
+from doctriage_workers.extractors.layout import senders
+from doctriage_workers.extractors.layout.arithmetic import settle
+from doctriage_workers.extractors.layout.candidates import Candidate
+from doctriage_workers.extractors.layout.lessons import FieldLessons, Lessons, Spot
+from doctriage_workers.extractors.layout.ranking import (
+    MOST_CANDIDATES,
+    Option,
+    best_first,
+    options_for,
+    signs_of,
+)
+from doctriage_workers.extractors.layout.sheet import Sheet
+from doctriage_workers.extractors.layout.vocabulary import Wanted, wanted_for
+
+_IN_TABLE = -3.0
+_UNTAUGHT = FieldLessons()
+
+
+class FoundFields(NamedTuple):
+    """Values by field name, and why some may be wrong."""
+
+    values: dict[str, Any]
+    problems: tuple[Reason, ...]
+
+
+def wanted_fields(task: RecordTask) -> list[Wanted]:
+    return [wanted_for(field) for field in task.fields.values() if field.table is None]
+
+
+def read_fields(
+    task: RecordTask, places: Places, lessons: Lessons, tables: Data, table_lines: frozenset[int]
+) -> FoundFields:
+    """`tables` are the rows already read, by table name, and `table_lines` the lines they took."""
+    wanted = {each.field.name: each for each in wanted_fields(task)}
+    if not wanted:
+        return FoundFields({}, ())
+    sheet = Sheet(places.content, places.conventions)
+    memories = senders.recall(sheet, places, lessons)
+    spots = {name: [m.spots[name] for m in memories if name in m.spots] for name in wanted}
+    options = {
+        name: _scored(sheet, each, lessons.fields.get(name, _UNTAUGHT), spots[name], table_lines)
+        for name, each in wanted.items()
+    }
+    tax_free = any("exempt" in phrase.terms for phrase in sheet.phrases)
+    picks = settle(task, options, tables, tax_free)
+    chosen = dict(_choose({name: options[name] for name in wanted if name not in picks}))
+    chosen |= {name: pick.option.candidate for name, pick in picks.items() if pick and pick.option}
+    read = {
+        name: senders.as_taught(wanted[name], each, spots[name]) for name, each in chosen.items()
+    }
+    values: dict[str, Any] = {name: senders.unprinted(wanted[name], spots[name]) for name in wanted}
+    values |= {name: pick.cents / 100 for name, pick in picks.items() if pick}
+    values |= {name: each.value for name, each in read.items()}
+    return FoundFields(values, tuple(_doubts(read)))
+
+
+def _scored(
+    sheet: Sheet, wanted: Wanted, taught: FieldLessons, spots: list[Spot], skipped: frozenset[int]
+) -> list[Option]:
+    options = options_for(sheet, wanted, taught.cues)
+    for option in options:
+        option.score += _IN_TABLE * (option.candidate.phrase.line.number in skipped)
+    if taught.weights or spots:
+        options = options[:MOST_CANDIDATES]
+        signs = [signs_of(sheet, option.candidate) for option in options]
+        for option, own in zip(options, signs, strict=True):
+            option.score += sum(taught.weights.get(sign, 0.0) for sign in own)
+        senders.favour(wanted, options, signs, spots)
+    return best_first(options)
+
+
+def _choose(options: dict[str, list[Option]]) -> Iterator[tuple[str, Candidate]]:
+    """Each field's best. The field surest of a place takes it from those much less sure."""
+    taken: dict[tuple[int, int], float] = {}
+    for name in sorted(options, key=lambda name: -options[name][0].score if options[name] else 0):
+        for option in options[name]:
+            each = option.candidate
+            place = each.phrase.start + each.start, each.end
+            if option.score > 0 and option.score > taken.get(place, 0.0) - 1:
+                taken.setdefault(place, option.score)
+                yield name, each
+                break
+
+
+def _doubts(read: dict[str, Candidate]) -> Iterator[Reason]:
+    for name, each in read.items():
+        if each.readings:
+            path = tuple(name.split("."))
+            either = " or ".join(map(str, each.readings))
+            text = (
+                f"""{show_path(path)} "{each.written}" could be {either}: set the task's locale"""
+            )
+            yield Reason("ambiguous", text, path)

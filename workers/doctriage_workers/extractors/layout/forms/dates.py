@@ -1,0 +1,43 @@
+"""Dates."""
+
+import re
+
+from doctriage_shared.values import find_dates
+from doctriage_workers.extractors.layout.candidates import Candidate, labelled, mark_repeats
+from doctriage_workers.extractors.layout.forms.countries import home_country
+from doctriage_workers.extractors.layout.sheet import Sheet
+
+TOP_ROWS = 20
+
+_DIGITS = re.compile(r"\d\d")
+_TIME = re.compile(r"\d:\d\d")
+_RANGE_GAP = re.compile(r" ?(?:[-–—]|to|bis|au|al|t/m|tot|по|do) ?")
+_CODE_BEFORE = re.compile(r"[^\W_][/-]?$")
+
+
+def dates(sheet: Sheet) -> list[Candidate]:
+    """A date that reads two ways gets the reading usual in the document's country, if any."""
+    found: list[Candidate] = []
+    for phrase in sheet.phrases:
+        text = phrase.text
+        if not _DIGITS.search(text):
+            continue
+        for start, end, readings in find_dates(text, sheet.conventions.day_first):
+            each = labelled(sheet, readings[0], phrase, start, end).mark(
+                first=not found,
+                top=phrase.row < TOP_ROWS,
+                timed=_TIME.search(phrase.line.text, 0, 500),
+                in_code=_CODE_BEFORE.search(text[max(start - 2, 0) : start]),
+            )
+            if len(readings) > 1:
+                each.readings = readings
+                country = sheet.found(home_country)
+                each.value = readings[country.month_first] if country else each.written
+            last = found[-1] if found else None
+            if last and last.phrase is phrase and _RANGE_GAP.fullmatch(text, last.end, start):
+                last.mark(range=True)
+                each.mark(range=True)
+            found.append(each)
+    mark_repeats(found, (each.value for each in found))
+    latest = max((each.value for each in found), default=None)
+    return [each.mark(latest=each.value == latest) for each in found]

@@ -1,0 +1,136 @@
+"""Numbers, amounts and percentages."""
+
+import re
+from collections import Counter
+from collections.abc import Iterator
+from itertools import combinations, pairwise
+
+from msgspec.structs import replace
+
+from doctriage_shared.values import find_dates, find_numbers
+from doctriage_workers.extractors.layout.candidates import Candidate, labelled, mark_repeats
+from doctriage_workers.extractors.layout.sheet import Phrase, Sheet
+
+NUMBER_MARKS = {"part": -1.0, "in_code": -4.0, "followed": -0.3}
+AMOUNT_MARKS = {
+    "part": -1.2,
+    "in_code": -5.0,
+    "whole": -1.8,
+    "odd_decimals": -1.0,
+    "with_currency": 0.5,
+    "followed": -0.5,
+    "column_goes_on": -0.6,
+    "before_words": -0.6,
+}
+
+_DIGIT = re.compile(r"\d")
+_PERCENT = re.compile(r" ?%")
+_CENTS = re.compile(r"[.,]\d\d$")
+_CURRENCY = r"[$€£¥₹₽₴]|\b(?:[A-Z]{3}|RM|Rs|kr|zł|Kč|руб|Euro)"
+_CURRENCY_BEFORE = re.compile(rf"(?:{_CURRENCY})\.? ?-?$")
+_CURRENCY_AFTER = re.compile(rf"(?:[.,]-+)? ?(?:{_CURRENCY})|[.,]-")
+_CODE_BEFORE = re.compile(r"(?:\d[:/-]|[^\W\d_][/-]?|[#§])$")
+_CODE_AFTER = re.compile(r"[:/-]\d|[^\W\d_]")
+_WORDS_AFTER = re.compile(r" [^\W\d_]{4}")
+_LONGEST_WHOLE = 9
+_SUMMANDS_BACK = 7
+
+
+def numbers(sheet: Sheet) -> list[Candidate]:
+    return sheet.found(_figures)
+
+
+def percentages(sheet: Sheet) -> list[Candidate]:
+    return [each for each in sheet.found(_figures) if "percent" in each.marks]
+
+
+def amounts(sheet: Sheet) -> list[Candidate]:
+    """Last first, as of two equal labels the later one is nearer the end of the sum."""
+    found = [
+        replace(each, marks=[*each.marks])
+        for each in sheet.found(_figures)
+        if "percent" not in each.marks and ("in_code" not in each.marks or "cents" in each.marks)
+    ]
+    # Where cents are never printed, a whole number is no less an amount.
+    printed = Counter("cents" in each.marks for each in found)
+    for each in found:
+        bare = not {"cents", "with_currency"}.intersection(each.marks)
+        each.mark(whole=bare and printed[True], zero=not each.value)
+        each.mark(late=each.phrase.row > len(sheet.rows) / 2)
+    money = [each for each in found if "whole" not in each.marks and each.value]
+    mark_repeats(money, (abs(each.value) for each in money))
+    _mark_sums(money)
+    return found[::-1]
+
+
+def cents(value: float) -> int:
+    return round(100 * value)
+
+
+def _mark_sums(money: list[Candidate]) -> None:
+    """Marks the largest amount, those in a sum nearby, and cash handed over less the change."""
+    values = [abs(cents(each.value)) for each in money]
+    sums, summands = set(), set()
+    for at, value in enumerate(values):
+        for a, b in combinations(values[max(at - _SUMMANDS_BACK, 0) : at], 2):
+            if a + b == value:
+                sums.add(value)
+                summands |= {a, b}
+    paid = {
+        abs(cents(cash.value)) - abs(cents(change.value))
+        for cash, change in pairwise(money)
+        if change.labels and "change" in change.labels[0].terms
+    }
+    largest = max(values, default=0)
+    for each, value in zip(money, values, strict=True):
+        each.mark(largest=value == largest, sum=value in sums, summand=value in summands)
+        each.mark(paid_less_change=value in paid)
+
+
+def _figures(sheet: Sheet) -> list[Candidate]:
+    found = [each for phrase in sheet.phrases for each in _in_phrase(sheet, phrase)]
+    priced = {each.phrase for each in found if "cents" in each.marks}
+    last_in_row = {each.phrase.row: each for each in found if "cents" in each.marks}
+    for each in found:
+        last = last_in_row.get(each.phrase.row, each)
+        each.mark(
+            followed=last.phrase.start + last.start >= each.phrase.start + each.end,
+            column_goes_on=each.phrase.under in priced
+            and bool(each.labels)
+            and each.labels[0].side in ("above", "column")
+            and bool(each.phrase.before or each.phrase.after),
+        )
+    return found
+
+
+def _in_phrase(sheet: Sheet, phrase: Phrase) -> Iterator[Candidate]:
+    text = phrase.text
+    if not _DIGIT.search(text):
+        return
+    dated = {at for start, end, _ in find_dates(text) for at in range(start, end)}
+    covered = 0
+    for start, end, readings in find_numbers(text, sheet.conventions.decimal):
+        written = text[start:end]
+        if start in dated or (written.isdigit() and len(written) > _LONGEST_WHOLE):
+            continue
+        before = text[max(start - 6, 0) : start]
+        with_currency = _CURRENCY_BEFORE.search(before) or _CURRENCY_AFTER.match(text, end)
+        has_cents = _CENTS.search(written)
+        in_code = (
+            _CODE_BEFORE.search(before) or _CODE_AFTER.match(text, end)
+        ) and not with_currency
+        # An amount with three figures after its one mark is far more often thousands.
+        found = labelled(sheet, readings[-1], phrase, start, end).mark(
+            part=end <= covered,
+            percent=_PERCENT.match(text, end),
+            cents=has_cents,
+            odd_decimals=isinstance(readings[-1], float) and not has_cents,
+            with_currency=with_currency,
+            in_code=in_code and not (has_cents and not _CODE_AFTER.match(text, end)),
+            before_words=not with_currency and _WORDS_AFTER.match(text, end),
+            negative=readings[-1] < 0,
+        )
+        if len(readings) > 1:
+            found.readings = readings
+        covered = max(covered, end)
+        yield found

@@ -1,0 +1,269 @@
+"""The names of companies and people, and which of them sells and which buys."""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterator
+from statistics import median
+
+from doctriage_shared.text import squash
+from doctriage_workers.extractors.layout.candidates import Candidate, labelled
+from doctriage_workers.extractors.layout.forms.blocks import (
+    LEGAL_FORM,
+    LONGEST_LINE,
+    kinds,
+    kinds_of,
+    owners,
+)
+from doctriage_workers.extractors.layout.glossary import terms_of, words_of
+from doctriage_workers.extractors.layout.sheet import Phrase, Sheet
+
+MARKS = {
+    "legal": 2.2,
+    "address_follows": 2.0,
+    "address_soon": 1.0,
+    "one_word": -0.5,
+    "joined": -0.9,
+    "completed": 1.6,
+    "cut_short": -1.5,
+    "title": -4.0,
+    "label": -3.0,
+    "postal": -3.5,
+    "house": -1.5,
+    "digits": -1.2,
+    "sentence": -2.0,
+    "lower_case": -1.2,
+    "in_address": -2.5,
+    "bank": -3.0,
+    "beside_figures": -1.5,
+}
+PARTY_MARKS = {
+    "seller": {
+        "first": 1.9,
+        "top": 0.9,
+        "large": 0.7,
+        "one_line_address": 1.6,
+        "contact_follows": 1.2,
+        "repeated": 1.0,
+        "in_domain": 1.6,
+        "in_footer": 0.8,
+        "holder": 1.2,
+        "addressed": -2.5,
+    },
+    "buyer": {
+        "first": -1.2,
+        "one_line_address": -1.5,
+        "contact_follows": -0.8,
+        "in_domain": -1.5,
+        "in_footer": -1.5,
+        "holder": -3.0,
+        "addressed": 2.0,
+        "address_follows": 0.5,
+    },
+    "consignee": {"any": -3.0},
+}
+
+_SEPARATOR = re.compile(r" ?[•·●▪∙] ?| [-–—/*] |[,;] | (?=\()")
+_AFTER_FORM = re.compile(r"$|[ ,]*(?:\([^)]{4}|[\d•·●▪∙–—-]|au capital|[A-Z]{2,}\b)|, ")
+_FORM_GOES_ON = re.compile(rf"[ ,]*(?:[&+] ?|und )?(?:{LEGAL_FORM.pattern})")
+_LEAD_IN = re.compile(r"[^:]{1,45}:[\s*]*|(?i:©|\(c\))[ \d]*|(?i:spett(?:\.le|abile)\.?) ")
+_DOMAIN = re.compile(r"(?:@|www\.|://)([\w-]{3,})\.")
+_LETTERS = re.compile(r"[^\W\d_]{2}")
+_DIGITS = re.compile(r"\d{3}")
+_ADDRESS = frozenset({"street", "house", "postcode"})
+_REACHABLE = frozenset({"contact", "registration"})
+_SHARED_MARKS = ("one_line_address", "contact_follows", "in_footer", "holder")
+_TITLES = {("herr",), ("herrn",), ("frau",), ("monsieur",), ("madame",)}
+_END_ROWS = 45
+_TOP_ROWS = 6
+_FOOTER_ROWS = 7
+_BLOCK_LINES = 7
+_LONGEST_NAME = 9
+_LARGE = 1.2
+
+
+def names(sheet: Sheet) -> list[Candidate]:
+    owner = sheet.found(owners)
+    near_ends = (
+        phrase
+        for phrase in sheet.phrases
+        if min(phrase.row, len(sheet.rows) - phrase.row) < _END_ROWS or phrase in owner
+    )
+    found = [each for phrase in near_ends for each in _names_in(sheet, phrase)]
+    _mark_place(sheet, found)
+    _mark_parties(sheet, found)
+    _mark_elsewhere(sheet, found)
+    return found
+
+
+def _names_in(sheet: Sheet, phrase: Phrase) -> Iterator[Candidate]:
+    text = phrase.text[:LONGEST_LINE]
+    lead = _LEAD_IN.match(text)
+    start = lead.end() if lead and not LEGAL_FORM.search(lead[0].partition(",")[0][:-12]) else 0
+    end = start + _name_length(text[start:])
+    name = text[start:end].strip("*_ ,")
+    if not _LETTERS.search(name) or name.endswith(":"):
+        return
+    if kinds_of(name) & {"contact", "figures"} or len(name.split()) > 2 * _LONGEST_NAME:
+        return
+    single = _described(sheet, name, phrase, start, end, phrase)
+    yield single
+    under = phrase.under
+    if under and end == len(text) and not kinds(under) & {"pair", "figures", "contact", "title"}:
+        rest = under.text[: _name_length(under.text[:LONGEST_LINE])]
+        ends_open = name.endswith(("&", "-", " und", " and", " et"))
+        if (ends_open or "legal" in kinds_of(rest)) and not _repeats(name, rest):
+            bare = ends_open or len(words_of(LEGAL_FORM.sub("", rest))) < 1 or rest[0] in "&("
+            if bare or not {"legal", "label", "title", "postal"}.intersection(single.marks):
+                joined = _described(sheet, f"{name} {rest}", phrase, start, end, under)
+                joined.last = under
+                single.mark(cut_short=bare)
+                yield joined.mark(joined=True, completed=bare)
+
+
+def _repeats(line: str, other: str) -> bool:
+    """A logo's text above the full name is not the name's first line."""
+    return squash(line.split()[0]) in squash(other)
+
+
+def _name_length(text: str) -> int:
+    """Where a name ends: after its legal form, or before the address or number that follows."""
+    for form in LEGAL_FORM.finditer(text):
+        end = form.end()
+        while more := _FORM_GOES_ON.match(text, end):
+            end = more.end()
+        if form.start() and _AFTER_FORM.match(text, end):
+            return min(end, _before_details(text))
+    return _before_details(text)
+
+
+def _before_details(text: str) -> int:
+    cuts = list(_SEPARATOR.finditer(text))
+    for cut, following in zip(cuts, [*cuts[1:], None], strict=False):
+        piece = text[cut.end() : following.start() if following else None]
+        if kinds_of(piece) & (_ADDRESS | _REACHABLE) or cut[0].strip() in tuple("•·●▪∙"):
+            return cut.start()
+    return len(text)
+
+
+def _described(
+    sheet: Sheet, name: str, phrase: Phrase, start: int, end: int, last: Phrase
+) -> Candidate:
+    """A name that ends in the phrase `last`, with what it looks like and what follows it."""
+    own, words = kinds_of(name), name.split()
+    legal = "legal" in own and not own & {"street", "postcode"}
+    rest = _rest_of_line(phrase, end)
+    lines = [kinds(each) for each in _block_under(last)]
+    postal = [at for at, line in enumerate(lines) if line & _ADDRESS]
+    between = [line for line in lines[: postal[0]] if not line & _REACHABLE] if postal else []
+    found = labelled(sheet, name, phrase, start, end)
+    found.labels = tuple(
+        label
+        for label in found.labels[:1]
+        if label.side == "inline" or label.terms & {"holder", "regards"}
+    )
+    return found.mark(
+        legal=legal,
+        one_line_address="postcode" in rest,
+        address_follows=rest & _ADDRESS or (postal and not between),
+        address_soon=len(between) == 1 and not rest & _ADDRESS,
+        contact_follows=any(line & _REACHABLE for line in (rest, *lines)),
+        one_word=len(words) == 1,
+        title="title" in own and not legal,
+        label="label" in own and not legal,
+        postal=own & {"street", "postcode"},
+        house="house" in own and not legal,
+        digits=_DIGITS.search(name),
+        sentence=len(words) > _LONGEST_NAME or (name[-1] in ".!," and not legal and len(words) > 3),
+        lower_case=name.islower() or sum(word.islower() for word in words) > 3,
+        in_address=kinds(phrase.over) & _ADDRESS and not _has_own_address(phrase) and not legal,
+        bank=terms_of(name) & {"bank", "bic", "registration"},
+        beside_figures=phrase.after and not phrase.after.terms and "figures" in kinds(phrase.after),
+        addressed=_is_addressed(phrase),
+        holder=any("holder" in label.terms for label in found.labels),
+    )
+
+
+def _rest_of_line(phrase: Phrase, end: int) -> frozenset[str]:
+    """What follows a name on its line, where wide separators split the line into phrases."""
+    rest = kinds_of(phrase.text[end:LONGEST_LINE])
+    after = phrase.after
+    if after and after.after and not rest and kinds(after) & {"street", "house"}:
+        return kinds(after) | kinds(after.after)
+    return rest
+
+
+def _has_own_address(phrase: Phrase) -> bool:
+    return any(kinds(each) & {"street", "house"} for each in _block_under(phrase)[:2])
+
+
+def _is_addressed(phrase: Phrase) -> bool:
+    """Whether it is greeted, or stands under the sender's line in an envelope's window."""
+    above = phrase.above
+    if "salutation" in kinds(phrase) | kinds(phrase.over):
+        return True
+    if above is None or not _has_own_address(phrase):
+        return False
+    end = _name_length(above.text[:LONGEST_LINE])
+    return "postcode" in _rest_of_line(above, end) and not kinds_of(above.text[:end]) & _ADDRESS
+
+
+def _block_under(phrase: Phrase) -> list[Phrase]:
+    block = []
+    # A letterhead's name often stands a little apart from the lines under it.
+    line = phrase.below
+    while line and len(block) < _BLOCK_LINES:
+        block.append(line)
+        line = line.under
+    return block
+
+
+def is_plausible(name: Candidate) -> bool:
+    return not {"title", "label", "postal", "digits", "sentence", "lower_case"} & {*name.marks}
+
+
+def _mark_place(sheet: Sheet, found: list[Candidate]) -> None:
+    usual = median(phrase.height for phrase in sheet.phrases) if found else 0.0
+    first = next((each.phrase for each in found if is_plausible(each) and not each.labels), None)
+    for each in found:
+        row = each.phrase.row
+        each.mark(
+            first=each.phrase is first and row < _TOP_ROWS,
+            top=row < _TOP_ROWS,
+            large=each.phrase.height > _LARGE * usual,
+            in_footer=row >= max(len(sheet.rows) - _FOOTER_ROWS, _TOP_ROWS)
+            and {"legal", "address_follows"} & {*each.marks},
+        )
+
+
+def _mark_parties(sheet: Sheet, found: list[Candidate]) -> None:
+    """Marks the names under each heading. The first plausible one is the party's own."""
+    owner = sheet.found(owners)
+    named: set[Phrase] = set()
+    for each in found:
+        phrase = each.phrase
+        if phrase not in owner:
+            continue
+        party, depth = owner[phrase]
+        each.marks.append(f"under {party}")
+        if depth and (phrase.above in named or phrase.before in named):
+            named.add(phrase)
+        elif (depth or each.start) and is_plausible(each) and words_of(each.value) not in _TITLES:
+            each.marks.append(f"named {party}")
+            named.add(phrase)
+
+
+def _mark_elsewhere(sheet: Sheet, found: list[Candidate]) -> None:
+    """What one printing of a name shows holds for the others too."""
+    domains = {squash(each) for phrase in sheet.phrases for each in _DOMAIN.findall(phrase.text)}
+    printings = defaultdict(list)
+    for each in found:
+        printings[squash(each.value)].append(each)
+    for key, same in printings.items():
+        marks = {mark for each in same for mark in each.marks}
+        shared = [m for m in sorted(marks) if m in _SHARED_MARKS or m.startswith("named ")]
+        stem = "".join(words_of(same[0].value)[:2])[:7]
+        in_domain = len(stem) > 2 and any(key.startswith(d) or stem in d for d in domains)
+        repeated = len({each.phrase for each in same}) > 1
+        for each in same:
+            each.marks += [mark for mark in shared if mark not in each.marks]
+            each.mark(repeated=repeated and is_plausible(each), in_domain=in_domain)

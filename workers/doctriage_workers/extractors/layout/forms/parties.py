@@ -1,0 +1,60 @@
+"""Whose address, tax id or telephone number a phrase holds."""
+
+from doctriage_workers.extractors.layout.candidates import Candidate
+from doctriage_workers.extractors.layout.forms import names
+from doctriage_workers.extractors.layout.forms.blocks import owners
+from doctriage_workers.extractors.layout.sheet import Phrase, Sheet
+from doctriage_workers.extractors.layout.vocabulary import PARTIES
+
+_BLOCK_LINES = 7
+_OWN = {"under": 1.5, "named": 4.5, "after": 1.5}
+_OTHERS = {"under": -4.5, "named": -3.0, "after": -2.5}
+_SURE_NAME = 3.0
+
+
+def party_weights(party: str, form: str) -> dict[str, float]:
+    """What standing in each party's block weighs for a field of this party."""
+    weights = {
+        f"{mark} {other}": weight
+        for other in PARTIES
+        for mark, weight in (_OWN if other == party else _OTHERS).items()
+    }
+    if party == "buyer":
+        # Goods mostly go to whoever buys them.
+        weights |= {"under consignee": -1.0, "named consignee": 0.0}
+    if form == "name":
+        return weights | names.PARTY_MARKS[party]
+    return weights if party == "seller" else weights | {"any": -2.5, f"after {party}": 3.0}
+
+
+def mark_party(sheet: Sheet, found: Candidate) -> Candidate:
+    """Marks the heading that it stands under, and the party whose name it comes after."""
+    if owner := sheet.found(owners).get(found.phrase):
+        found.marks.append(f"under {owner.party}")
+    named = sheet.found(_named)
+    line: Phrase | None = found.phrase
+    for _ in range(_BLOCK_LINES):
+        if line is None:
+            break
+        if line in named:
+            found.marks.append(f"after {named[line]}")
+            break
+        line = line.over or (line.above if line.above in named else None)
+    return found
+
+
+def _named(sheet: Sheet) -> dict[Phrase, str]:
+    """Each phrase that prints the likeliest seller's or buyer's name."""
+    found = sheet.found(names.names)
+    named: dict[Phrase, str] = {}
+    for party in ("seller", "buyer"):
+        weights = party_weights(party, "name")
+        scores = {
+            each: sum(names.MARKS.get(mark, 0) + weights.get(mark, 0) for mark in each.marks)
+            for each in found
+            if each.phrase not in named
+        }
+        best = max(scores, key=scores.__getitem__, default=None)
+        if best and scores[best] >= _SURE_NAME:
+            named |= {each.phrase: party for each in scores if each.value == best.value}
+    return named

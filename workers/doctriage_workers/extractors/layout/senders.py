@@ -1,0 +1,141 @@
+"""Recognising a sender, and repeating what its gold showed."""
+
+import math
+import re
+from collections import Counter
+from collections.abc import Sequence
+from zlib import crc32
+
+from msgspec.structs import replace
+from rapidfuzz import fuzz
+from rapidfuzz.distance import Levenshtein
+
+from doctriage_shared.places import Places
+from doctriage_shared.text import digits, squash
+from doctriage_workers.extractors.layout.candidates import Candidate
+from doctriage_workers.extractors.layout.forms.blocks import owners
+from doctriage_workers.extractors.layout.lessons import Lessons, Memory, Spot
+from doctriage_workers.extractors.layout.ranking import Option
+from doctriage_workers.extractors.layout.sheet import Sheet
+from doctriage_workers.extractors.layout.vocabulary import Wanted
+
+SPELT_FORMS = ("name", "address", "text", "choice", "currency")
+"""Values that gold may respell. An identifier or an account is only ever read from the page."""
+
+_WORD = re.compile(r"[^\W\d_]{3,30}|(?<![\w.,:/-])\w{4,30}(?![\w,:/])")
+_HEAD_ROWS = 12
+_FOOT_ROWS = 6
+_MOST_WORDS = 100
+_ALIKE_WITH_NAME = 0.25
+_ALIKE_WITHOUT_NAME = 0.6
+_MOST_COMPARED = 12
+_SAME_NAME = 0.85
+_SAME_TEXT = 80
+_SAME_SPOT = 0.45
+_SAME_VALUE = 3.0
+_OLDER = 0.5
+_COMMON = 300
+
+
+def letterhead(sheet: Sheet) -> tuple[int, ...]:
+    """Checksums of the words at the top and the foot, which tell senders apart."""
+    rows = (*sheet.rows[:_HEAD_ROWS], *sheet.rows[-_FOOT_ROWS:])
+    words = (
+        word for row in rows for each in row for word in _WORD.findall(each.text[:300].lower())
+    )
+    return tuple(crc32(word.encode()) for word in list(dict.fromkeys(words))[:_MOST_WORDS])
+
+
+def prints_sender(sheet: Sheet, places: Places, name: str) -> bool:
+    """Whether the name is on the page, other than as the buyer's."""
+    bought = {
+        phrase.start + at
+        for phrase, owner in sheet.found(owners).items()
+        if owner.party != "seller" and owner.depth < 3
+        for at in range(min(len(phrase.text), 100))
+    }
+    found = places.find(name, "string")
+    return any(place.likeness >= _SAME_NAME and place.start not in bought for place in found)
+
+
+def recall(sheet: Sheet, places: Places, lessons: Lessons) -> list[Memory]:
+    """The memories of this document's sender, newest first. Empty for a new sender."""
+    if not lessons.memories:
+        return []
+    words = letterhead(sheet)
+    shared: Counter[int] = Counter()
+    for word in words:
+        if len(having := lessons.by_word.get(word, ())) <= _COMMON:
+            shared.update(having)
+    nearest = [lessons.memories[place] for place, _ in shared.most_common(_MOST_COMPARED)]
+    compared = ((_likeness(words, memory.words, lessons), memory) for memory in nearest)
+    for likeness, memory in sorted(compared, key=lambda pair: -pair[0]):
+        if likeness < (_ALIKE_WITH_NAME if memory.name else _ALIKE_WITHOUT_NAME):
+            continue
+        if memory.name is None or prints_sender(sheet, places, memory.name):
+            return [each for each in lessons.memories if each.sender == memory.sender]
+    return []
+
+
+def _likeness(words: Sequence[int], others: Sequence[int], lessons: Lessons) -> float:
+    """The share of words in common, rare ones counting most."""
+
+    def weigh(some: set[int]) -> float:
+        counts = (len(lessons.by_word.get(word, ())) or 1 for word in some)
+        return sum(math.log(1 + len(lessons.memories) / count) for count in counts)
+
+    a, b = set(words), set(others)
+    return 2 * weigh(a & b) / (weigh(a) + weigh(b))
+
+
+def favour(
+    wanted: Wanted, options: list[Option], signs: list[tuple[int, ...]], spots: list[Spot]
+) -> None:
+    """Pushes the options that stand where the sender's gold stood, or that repeat its value."""
+    for age, spot in enumerate(spots):
+        known = set(spot.signs)
+        shares = [2 * len(known.intersection(own)) / (len(known) + len(own)) for own in signs]
+        if shares and (best := max(shares)) >= _SAME_SPOT:
+            options[shares.index(best)].score += spot.push * best * _OLDER**age
+    values = {squash(spot.value) for spot in spots if spot.value}
+    if values and wanted.form not in ("code", "date", "text", "choice"):
+        for option in options:
+            option.score += _SAME_VALUE * (squash(str(option.value)) in values)
+
+
+def as_taught(wanted: Wanted, read: Candidate, spots: list[Spot]) -> Candidate:
+    """The candidate as the sender's gold would read and spell it."""
+    reading = next((spot.reading for spot in spots if spot.reading is not None), None)
+    if read.readings and reading is not None:
+        return replace(read, value=read.readings[reading], readings=())
+    if wanted.form not in SPELT_FORMS:
+        return read
+    key = squash(str(read.value))
+    for spot in spots:
+        if spot.value and spot.misread == key:
+            return replace(read, value=spot.value)
+    if wanted.form in ("name", "address"):
+        spelt = [spot.value for spot in spots if spot.value]
+        nearest = max(spelt, key=lambda value: fuzz.ratio(key, squash(value)), default=None)
+        if nearest and _is_misprint(key, squash(nearest)):
+            return replace(read, value=nearest)
+    return read
+
+
+def unprinted(wanted: Wanted, spots: list[Spot]) -> str | None:
+    """The value that gold gave last time that nothing could be read for this field."""
+    repeats = wanted.form in ("name", "address", "currency")
+    return next((spot.value for spot in spots[:1] if repeats and spot.misread == ""), None)
+
+
+def _is_misprint(read: str, known: str) -> bool:
+    """Whether text differs only as OCR would make it. Other digits are another address."""
+    if fuzz.ratio(read, known) < _SAME_TEXT:
+        return False
+    for edit, start, end, known_start, known_end in Levenshtein.opcodes(read, known):
+        ours, theirs = digits(read[start:end]), digits(known[known_start:known_end])
+        if (edit == "replace" and ours and theirs) or (
+            edit in ("insert", "delete") and (ours or theirs)
+        ):
+            return False
+    return True

@@ -1,0 +1,120 @@
+"""A document as phrases that know their neighbours."""
+
+import re
+from collections.abc import Callable, Iterator
+from functools import cached_property
+from typing import Any, TypeVar
+
+from doctriage_shared.content import Content, Line, Piece
+from doctriage_shared.values import Conventions
+from doctriage_workers.extractors.layout.glossary import Terms, terms_of
+
+T = TypeVar("T")
+
+HEAD = 60_000
+TAIL = 20_000
+"""Fields are looked for in this many characters at the start and at the end of a document."""
+
+_MARKUP = re.compile(r"(?:#{1,6} |[-*>•] |[*_:=\s])*")
+_SAYS_SOMETHING = re.compile(r"[^\W_]|[$€£¥₹₽☐☑☒✓✔]")
+_MOST_IN_LINE = 40
+_LONGEST_LABEL = 90
+_ROWS_UP = 4
+_FAR = 3.2
+_APART = 0.95
+_GRID_COLUMN = 100.0
+
+
+class Phrase:
+    """Words between column gaps, without markup. `row` counts lines that say something."""
+
+    def __init__(self, piece: Piece, line: Line, row: int) -> None:
+        self.text, self.start, self.left, self.top, self.right, self.bottom = piece
+        self.line = line
+        self.row = row
+        self.before: Phrase | None = None
+        self.after: Phrase | None = None
+        self.above: Phrase | None = None
+        self.below: Phrase | None = None
+
+    @cached_property
+    def terms(self) -> Terms:
+        """What the phrase says as a label."""
+        return terms_of(self.text[-_LONGEST_LABEL:])
+
+    @property
+    def height(self) -> float:
+        return self.bottom - self.top
+
+    @property
+    def over(self) -> "Phrase | None":
+        """The phrase above, if the two are lines of one block."""
+        above = self.above
+        if above is None or self.top - above.bottom > _APART * max(self.height, above.height):
+            return None
+        return above
+
+    @property
+    def under(self) -> "Phrase | None":
+        """The next line of the same block."""
+        return self.below if self.below and self.below.over is self else None
+
+
+class Sheet:
+    def __init__(self, content: Content, conventions: Conventions) -> None:
+        self.content = content
+        self.conventions = conventions
+        self.rows: list[list[Phrase]] = []
+        for line in content.lines:
+            if row := [Phrase(piece, line, len(self.rows)) for piece in _pieces(line, content)]:
+                self._link(row)
+                self.rows.append(row)
+        self.phrases = [phrase for row in self.rows for phrase in row]
+        self._found: dict[Callable[[Sheet], Any], Any] = {}
+
+    def found(self, find: Callable[["Sheet"], T]) -> T:
+        """What `find` makes of this sheet, worked out once."""
+        if find not in self._found:
+            self._found[find] = find(self)
+        result: T = self._found[find]
+        return result
+
+    def _link(self, row: list[Phrase]) -> None:
+        for before, phrase in zip([None, *row], row, strict=False):
+            if before:
+                phrase.before, before.after = before, phrase
+            phrase.above = self._above(phrase)
+            if phrase.above and not phrase.above.below:
+                phrase.above.below = phrase
+
+    def _above(self, phrase: Phrase) -> Phrase | None:
+        for row in reversed(self.rows[-_ROWS_UP:]):
+            if row[0].line.page != phrase.line.page:
+                break
+            best, most = None, 0.0
+            for other in row:
+                shared = min(other.right, phrase.right) - max(other.left, phrase.left)
+                if shared > most:
+                    best, most = other, shared
+            if best:
+                far = phrase.top - best.bottom > _FAR * max(phrase.height, best.height)
+                return None if far else best
+        return None
+
+
+def _pieces(line: Line, content: Content) -> Iterator[Piece]:
+    tail = len(content.text) - TAIL
+    if line.start > HEAD and line.start + len(line.text) < tail:
+        return
+    in_grid = not line.boxes and line.text.lstrip().startswith("|")
+    for piece in line.segments[:_MOST_IN_LINE]:
+        if not _SAYS_SOMETHING.search(piece.text):
+            continue
+        markup = _MARKUP.match(piece.text)
+        skip = markup.end() if markup else 0
+        text = piece.text[skip : skip + TAIL].rstrip("*_= ")
+        left, right = piece.left, piece.right
+        if in_grid:
+            left = _GRID_COLUMN * (line.text.count("|", 0, piece.start - line.start) - 1)
+            right = left + _GRID_COLUMN / 2
+        yield Piece(text, piece.start + skip, left, piece.top, right, piece.bottom)
