@@ -56,6 +56,7 @@ def test_server_that_is_down_is_an_outage(extract, monkeypatch):
     [
         (Failure(429, code="insufficient_quota"), "no credit"),
         (Failure(429, "Your prepayment credits are depleted."), "no credit"),
+        (Failure(429, "Quota exceeded for metric: free_requests, limit: 0"), "no credit"),
         (Failure(402), "no credit"),
         (Failure(403), "may not use this model"),
         (Failure(400, "max_tokens is too large: 16000."), "DOCTRIAGE_MAX_OUTPUT_TOKENS"),

@@ -185,3 +185,8 @@ def test_repeated_row_is_kept_when_most_of_its_values_come_from_a_heading(extrac
     text = "U1 2024\nOslo   Rome   7.5\nOslo   Rome   7.5\n\n"
     extraction = in_two_parts(extract, provider, text, task, part, part)
     assert (extraction.data["trips"], extraction.problems) == (part["trips"] * 2, ())
+
+
+def test_part_is_shown_the_top_the_columns_and_only_the_open_group():
+    outline = Cutter(Content(log([range(30)] * 3)[0]), None).outline
+    assert outline.headings_before(50).splitlines() == ["Carrier: Northwind", COLUMNS, "Unit U1"]

@@ -21,8 +21,8 @@ MAX_WAIT = 3600.0
 
 _MESSAGE_CHARS = 600
 _NO_CREDIT = re.compile(
-    r"insufficient_quota|billing_hard_limit|billing_not_active|credit balance|credits are depleted"
-    r"|spend(?:ing)? cap|limit: 0\b"
+    r"insufficient_quota|billing_hard_limit|billing_not_active|credit balance is too low"
+    r"|credits are depleted|spend(?:ing)? cap\b|metric: \S+ limit: 0\b"
 )
 _WRONG_KEY = re.compile(r"invalid_api_key|api key (?:not valid|expired)|incorrect api key")
 _NO_MODEL = re.compile(r"model_not_found|(?:invalid|unknown) model|not a valid model|model name")

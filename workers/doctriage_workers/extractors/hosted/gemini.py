@@ -42,10 +42,10 @@ class GeminiProvider(Provider["Client"]):
         return Client(api_key=key, vertexai=False, http_options=options)
 
     def call(self, request: Request) -> Call:
+        models = self.client().models
         import httpx2
         from google.genai.errors import APIError
 
-        models = self.client().models
         try:
             return _call(models.generate_content(**self._body(request)))
         except APIError as error:

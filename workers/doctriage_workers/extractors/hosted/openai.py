@@ -11,7 +11,7 @@ from doctriage_workers.extractors.hosted import failures, faults
 from doctriage_workers.extractors.hosted.provider import Provider, Request, Turn
 
 if TYPE_CHECKING:
-    from openai import OpenAI
+    from openai.resources.chat.completions import CompletionsWithRawResponse
 
 _CONNECT_SECONDS = 10
 _FAULTS = {"stop": None, "eos": None, "length": faults.CUT_OFF, "content_filter": faults.REFUSED}
@@ -40,25 +40,25 @@ class _Completion(Struct):
     usage: _Usage | None = None
 
 
-class OpenAIProvider(Provider["OpenAI"]):
+class OpenAIProvider(Provider["CompletionsWithRawResponse"]):
     kind = "openai"
     key_variables = ("OPENAI_API_KEY",)
     url_variable = "OPENAI_BASE_URL"
     default_url = "https://api.openai.com/v1"
 
-    def connect(self, key: str) -> "OpenAI":
+    def connect(self, key: str) -> "CompletionsWithRawResponse":
         from openai import OpenAI, Timeout
 
         timeout = Timeout(self.settings.call_seconds, connect=_CONNECT_SECONDS)
-        return OpenAI(api_key=key, base_url=self.url, timeout=timeout, max_retries=0)
+        client = OpenAI(api_key=key, base_url=self.url, timeout=timeout, max_retries=0)
+        return client.chat.completions.with_raw_response
 
     def call(self, request: Request) -> Call:
+        completions = self.client()
         from openai import APIConnectionError, APIStatusError
 
         try:
-            response = self.client().chat.completions.with_raw_response.create(
-                **self._body(request)
-            )
+            response = completions.create(**self._body(request))
             return _call(msgspec.json.decode(response.content, type=_Completion))
         except APIStatusError as error:
             headers = error.response.headers

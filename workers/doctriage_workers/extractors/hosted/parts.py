@@ -37,7 +37,7 @@ class Cutter:
 
     def _shares(self, answer_tokens: float | None) -> list[float]:
         """How much of one call each entry takes up."""
-        shares = [(entry.end - entry.start) / MAX_PART_CHARS for entry in self._entries]
+        shares = [entry.chars / MAX_PART_CHARS for entry in self._entries]
         for number, entry in enumerate(self._entries):
             if answer_tokens and entry.role == "row":
                 tokens = min(entry.cells, 12) * _TOKENS_A_CELL

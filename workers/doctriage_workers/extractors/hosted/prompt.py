@@ -5,10 +5,12 @@ import json
 from collections.abc import Iterator
 from typing import Any
 
+from doctriage_router.evidence.instructions import find_instruction
 from doctriage_shared.places import Places
 from doctriage_shared.tasks.task import Task
 from doctriage_workers.extractors.extractor import Job
 from doctriage_workers.extractors.hosted.form import Form, filled_in
+from doctriage_workers.extractors.hosted.outline import printed_chars
 from doctriage_workers.extractors.hosted.provider import Turn
 
 VERSION = "1"
@@ -48,9 +50,9 @@ def instructions(task: Task, form: Form) -> str:
 
 
 def example_turns(job: Job, form: Form) -> Iterator[Turn]:
-    """A long example is left out, as its answer would not fit a shortened text."""
+    """Left out: a long example, and one that would pass its orders on to other documents."""
     for content, gold in job.examples:
-        if len(content.text) <= MAX_EXAMPLE_CHARS:
+        if printed_chars(content.text) <= MAX_EXAMPLE_CHARS and not find_instruction(content.text):
             places = Places(content, job.task.spec.locale)
             answer = job.task.as_asked(gold, content)
             yield whole_turn(content.text)

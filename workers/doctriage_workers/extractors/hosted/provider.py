@@ -65,6 +65,7 @@ class Provider(ABC, Generic[Client]):
             raise Blocked(f"{self.key_variable} holds characters that no key has: copy it again")
 
     def client(self) -> Client:
+        """Call this before importing from the SDK: threads that race to load it can deadlock."""
         with self._lock:
             if self._client is None:
                 self.check()
