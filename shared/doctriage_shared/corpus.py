@@ -1,12 +1,12 @@
 """The corpus format: a folder with a task, documents, and gold or reviews."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Set
 from functools import cached_property
 from pathlib import Path
 from typing import Any, NamedTuple
 
 from doctriage_shared.errors import UsageError
-from doctriage_shared.jsonfiles import read_jsonl
+from doctriage_shared.jsonfiles import read_jsonl, whole_characters, with_plain_keys
 from doctriage_shared.sources import Source, find_sources
 from doctriage_shared.tasks.load import load_task
 
@@ -21,11 +21,13 @@ class Labelled(NamedTuple):
 
 
 def read_labelled(path: Path) -> Iterator[Labelled]:
-    for number, row in read_jsonl(path):
+    for number, given in read_jsonl(path):
+        row = with_plain_keys(given)
         if row.get("id") is None or "data" not in row:
             raise UsageError(f'{path} line {number} needs an "id" and "data"')
         group, reviewer = (
-            None if row.get(key) is None else str(row[key]) for key in ("group", "reviewer")
+            whole_characters(str(row[key]).strip()) or None if row.get(key) is not None else None
+            for key in ("group", "reviewer")
         )
         yield Labelled(str(row["id"]), row["data"], group, reviewer)
 
@@ -46,10 +48,13 @@ class Corpus:
     @cached_property
     def documents(self) -> dict[str, Source]:
         """Each document by its id: the one that gold or reviews use, or else its name."""
+        return self.documents_for(self.gold.keys() | self.reviews.keys())
+
+    def documents_for(self, known: Set[str]) -> dict[str, Source]:
+        """Each document by its id among `known`, or else by its name. No known id may lack one."""
         paths = [self.folder / "documents", self.folder / "documents.jsonl"]
         if not any(path.exists() for path in paths):
             raise UsageError(f"{self.folder} has neither documents/ nor documents.jsonl")
-        known = self.gold.keys() | self.reviews.keys()
         documents: dict[str, Source] = {}
         for source in find_sources([path for path in paths if path.exists()]):
             key = next((key for key in ids_of(source.name) if key in known), source.name)

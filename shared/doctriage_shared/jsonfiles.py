@@ -24,6 +24,11 @@ def decode_json(raw: bytes | str, where: str) -> Any:
         raise UsageError(f"{where} nests too deeply or holds an endless number") from None
 
 
+def whole_characters(text: str) -> str:
+    """JSON can spell a NUL or half of a character, which no database takes: each becomes "?"."""
+    return text.replace("\0", "?").encode(errors="replace").decode()
+
+
 def with_plain_keys(row: dict[str, Any]) -> dict[str, Any]:
     """Lets "ID" or " id" stand for `id`."""
     return {str(key).strip().casefold(): value for key, value in row.items()} | row

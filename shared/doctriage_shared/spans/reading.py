@@ -1,5 +1,6 @@
 """Untidy spans made exact: offsets from people, quotations from models."""
 
+import reprlib
 from bisect import bisect_left
 from collections.abc import Mapping
 from heapq import heappop, heappush
@@ -31,6 +32,8 @@ def read_spans(raw: Any, text: str | None, labels: Mapping[str, str], targets: b
     reader = _Reader(text, labels, targets)
     spans, problems = [], []
     for number, given in enumerate(listed, 1):
+        if given is None or (isinstance(given, dict) and _says_nothing(given)):
+            continue
         try:
             spans.append(reader.span(given, f"span {number}"))
         except _BadSpan as bad:
@@ -46,6 +49,10 @@ def _listed(raw: Any) -> Any:
     if isinstance(raw, dict) and "spans" in (given := with_plain_keys(raw)):
         return given["spans"] or []
     return raw
+
+
+def _says_nothing(given: dict[str, Any]) -> bool:
+    return all(value in (None, "") for value in given.values())
 
 
 def _is_too_deep(spans: list[Span]) -> bool:
@@ -74,12 +81,14 @@ class _Reader:
         given = with_plain_keys(given)
         label = self._label(given.get("label"), where)
         target = given.get("target") if self._targets else None
-        fragment = self._at_offsets(given, where) or self._quoted(given, f"{label} {target}")
+        fragment = self._at_offsets(given, where) or self._quoted(
+            given, f"{label} {reprlib.repr(target)}"
+        )
         self._reached = fragment.start
         return Span(fragment, label, self._target(target, fragment, f"the target of {where}"))
 
     def _label(self, written: Any, where: str) -> str:
-        name = "" if written is None else str(written)
+        name = _text(written)
         if label := self._labels.get(name) or self._labels.get(squash(name)):
             return label
         classes = ", ".join(list(dict.fromkeys(self._labels.values()))[:20])
@@ -92,7 +101,7 @@ class _Reader:
         if start is None or end is None:
             if quote:
                 return None
-            raise _BadSpan(f'{where} needs a "quote", or "start" and "end" as whole numbers')
+            raise _BadSpan(f'{where} needs a "quote", or a whole "start" and "end" from 0 up')
         if quote and self._text is not None and self._text[start:end] != quote:
             return None
         if start >= end:
@@ -103,7 +112,7 @@ class _Reader:
 
     def _quoted(self, given: dict[str, Any], meaning: str) -> Fragment:
         """Of a repeated phrase, the next occurrence that was not yet marked with this meaning."""
-        found = self._anchors.find(_quote(given), str(given.get("before") or ""))
+        found = self._anchors.find(_quote(given), _text(given.get("before")))
         if not found:
             raise _missing(_quote(given))
         first = bisect_left(found, (self._reached,))
@@ -113,9 +122,9 @@ class _Reader:
         return fragment
 
     def _target(self, written: Any, fragment: Fragment, where: str) -> Fragment | None:
-        if written in (None, "", {}):
-            return None
         given = with_plain_keys(written) if isinstance(written, dict) else {"quote": written}
+        if _says_nothing(given):
+            return None
         target = self._at_offsets(given, where) or self._anchors.nearest(_quote(given), fragment)
         if target is None:
             raise _missing(_quote(given))
@@ -127,10 +136,13 @@ def _missing(quote: str) -> _BadSpan:
 
 
 def _quote(given: dict[str, Any]) -> str:
-    quote = given.get("quote") or given.get("text")
-    return quote if isinstance(quote, str) else ""
+    return _text(given.get("quote") or given.get("text"))
+
+
+def _text(written: Any) -> str:
+    return str(written) if isinstance(written, str | int | float) else ""
 
 
 def _offset(written: Any) -> int | None:
-    digits = str(written).strip().removesuffix(".0")
+    digits = _text(written).strip().removesuffix(".0")
     return int(digits) if digits.isdecimal() and len(digits) < 12 else None

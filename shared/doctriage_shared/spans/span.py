@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
+from doctriage_shared.jsonfiles import whole_characters
 from doctriage_shared.records import Data
 
 _SHOWN = 60
@@ -103,5 +104,5 @@ def runs(fragments: Sequence[Fragment]) -> list[list[int]]:
 
 def show_quote(quote: str) -> str:
     """A quotation for a sentence."""
-    short = " ".join(quote[:_SHOWN].split())
+    short = " ".join(whole_characters(quote[:_SHOWN]).split())
     return f'"{short}…"' if len(quote) > _SHOWN else f'"{short}"'

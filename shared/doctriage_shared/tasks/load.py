@@ -65,7 +65,14 @@ def parse_task(written: Any, name: str) -> Task:
     except LookupError:
         raise UsageError(f"unknown locale {spec.locale!r}: use one like en_GB or de_DE") from None
     _check_schema(spec.schema or {})
-    return make_task(spec)
+    try:
+        msgspec.json.encode(spec)
+        return make_task(spec)
+    except UnicodeEncodeError:
+        raise UsageError("the task has half of a character, such as \\ud83d: remove it") from None
+    except (AttributeError, TypeError):
+        # JSON Schema's own check does not look into the places that only a `$ref` leads to.
+        raise UsageError("a $ref points to something that is no valid schema") from None
 
 
 def _check_schema(schema: dict[str, Any]) -> None:

@@ -1,7 +1,9 @@
 """A JSON Schema as a tree of groups, tables and fields."""
 
+from collections import defaultdict
 from collections.abc import Iterator
 from typing import Any, Literal, NamedTuple, TypeAlias
+from urllib.parse import unquote
 
 from msgspec import Struct
 
@@ -16,7 +18,9 @@ Kind: TypeAlias = Literal["string", "number", "integer", "boolean", "date", "any
 
 
 class Field(Struct, frozen=True):
-    """A leaf. `name` is its dotted path without row numbers; `table` names the nearest array."""
+    """A leaf. `name` is its dotted path without row numbers; `table` names the nearest array,
+    which is `nested` if it is within another.
+    """
 
     name: str
     kind: Kind
@@ -25,10 +29,11 @@ class Field(Struct, frozen=True):
     format: str | None = None
     table: str | None = None
     rule: FieldRule = FieldRule()
+    nested: bool = False
 
     @property
     def key(self) -> str:
-        return self.name.rpartition(".")[2]
+        return self.name.rstrip(".").rpartition(".")[2]
 
     @property
     def critical(self) -> bool:
@@ -68,51 +73,64 @@ def inline(schema: dict[str, Any]) -> dict[str, Any]:
     """The schema with `$ref` and `allOf` expanded, and "X or null" as a nullable X."""
     nodes = 0
 
-    def expand(node: Any, depth: int) -> dict[str, Any]:
+    def expand(node: Any, depth: int, refs: tuple[str, ...]) -> dict[str, Any]:
         nonlocal nodes
         nodes += 1
-        if depth > MAX_DEPTH or nodes > MAX_NODES:
+        if max(depth, len(refs) // 4) > MAX_DEPTH or nodes > MAX_NODES:
             raise UsageError(
-                f"the schema refers to itself, nests deeper than {MAX_DEPTH} levels "
-                f"or has more than {MAX_NODES:,} parts"
+                f"the schema nests deeper than {MAX_DEPTH} levels "
+                f"or has more than {MAX_NODES:,} parts: split the task"
             )
         if not isinstance(node, dict):
             return {}
         own = {key: value for key, value in node.items() if key not in _NOT_KEPT}
         if "properties" in node:
-            own["properties"] = {k: expand(v, depth + 1) for k, v in node["properties"].items()}
-        if "items" in node:
-            own["items"] = expand(node["items"], depth + 1)
-        parts = [_follow(schema, node["$ref"])] if "$ref" in node else []
+            members = node["properties"].items()
+            own["properties"] = {key: expand(each, depth + 1, refs) for key, each in members}
+        for key in ("items", "additionalProperties"):
+            if isinstance(node.get(key), dict) or (key in node and key == "items"):
+                own[key] = expand(node[key], depth + 1, refs)
         merged: dict[str, Any] = {}
-        for part in [*parts, *node.get("allOf", ())]:
-            merged = _merge(merged, expand(part, depth + 1))
+        if (ref := node.get("$ref")) in refs:
+            raise UsageError(f"$ref {ref!r} refers to itself: write out the levels that you need")
+        if ref is not None:
+            merged = expand(_follow(schema, ref), depth, (*refs, ref))
+        for part in node.get("allOf", ()):
+            merged = _merge(merged, expand(part, depth, refs))
         if options := node.get("anyOf") or node.get("oneOf"):
-            merged = _merge(merged, _either([expand(option, depth + 1) for option in options]))
-        return _merge(merged, own)
+            merged = _merge(merged, _either([expand(option, depth, refs) for option in options]))
+        merged = _merge(merged, own)
+        # OpenAPI's way to say "or null".
+        return _either([merged, {"type": "null"}]) if node.get("nullable") is True else merged
 
-    return expand(schema, 0)
+    return expand(schema, 0, ())
 
 
 _NOT_KEPT = {"$ref", "$defs", "definitions", "$schema", "$id", "allOf", "anyOf", "oneOf"}
+_NOT_KEPT |= {"nullable", "not", "if", "then", "else", "dependentSchemas", "patternProperties"}
+_NOT_KEPT |= {"contains", "prefixItems", "propertyNames"}
 
 
 def _follow(schema: dict[str, Any], ref: str) -> Any:
-    if not ref.startswith("#"):
-        raise UsageError(f"$ref {ref!r} points outside the schema: copy that part into $defs")
+    if ref != "#" and not ref.startswith("#/"):
+        raise UsageError(f"$ref {ref!r} is no path within the schema: use one like #/$defs/name")
     target: Any = schema
-    for key in ref.split("/")[1:]:
-        key = key.replace("~1", "/").replace("~0", "~")
-        if not isinstance(target, dict) or key not in target:
+    for step in unquote(ref).split("/")[1:]:
+        key = step.replace("~1", "/").replace("~0", "~")
+        parts = {str(n): part for n, part in enumerate(target)} if type(target) is list else target
+        if not isinstance(parts, dict) or key not in parts:
             raise UsageError(f"$ref {ref!r} points to nothing in the schema")
-        target = target[key]
+        target = parts[key]
     return target
 
 
 def _merge(a: dict[str, Any], b: dict[str, Any]) -> dict[str, Any]:
     merged = a | b
     if "properties" in a and "properties" in b:
-        merged["properties"] = a["properties"] | b["properties"]
+        members = a["properties"]
+        merged["properties"] = members | {
+            key: _merge(members.get(key, {}), member) for key, member in b["properties"].items()
+        }
     if "required" in a and "required" in b:
         merged["required"] = list(dict.fromkeys(a["required"] + b["required"]))
     return merged
@@ -121,13 +139,22 @@ def _merge(a: dict[str, Any], b: dict[str, Any]) -> dict[str, Any]:
 def _either(options: list[dict[str, Any]]) -> dict[str, Any]:
     """One schema that admits every option. Objects become one object with all their fields."""
     real = [option for option in options if types_of(option) != ["null"]]
+    if all(option == real[0] for option in real):
+        real = real[:1]
     types = list(dict.fromkeys(kind for option in options for kind in types_of(option)))
     union: dict[str, Any] = dict(real[0]) if len(real) == 1 else {}
     if len(real) > 1:
+        members = defaultdict(list)
         for option in real:
-            union = _merge(union, {k: option[k] for k in ("properties", "items") if k in option})
+            for key, member in option.get("properties", {}).items():
+                members[key].append(member)
+        if members:
+            union["properties"] = {key: _either(versions) for key, versions in members.items()}
+        if rows := [option["items"] for option in real if "items" in option]:
+            union["items"] = _either(rows)
         if all(_choices(option) for option in real):
-            union["enum"] = [choice for option in real for choice in _choices(option)]
+            choices = [choice for option in real for choice in _choices(option)]
+            union["enum"] = [each for n, each in enumerate(choices) if each not in choices[:n]]
     if "enum" in union and "null" in types and None not in union["enum"]:
         union["enum"] = [*union["enum"], None]
     return union | ({"type": types} if types else {})
@@ -150,23 +177,27 @@ def types_of(schema: dict[str, Any]) -> list[str]:
 
 
 def build(
-    schema: dict[str, Any], rules: dict[str, FieldRule], name: str = "", table: str | None = None
+    schema: dict[str, Any],
+    rules: dict[str, FieldRule],
+    name: str = "",
+    tables: tuple[str, ...] = (),
 ) -> Node:
     """The tree of an inlined schema."""
     types = [kind for kind in types_of(schema) if kind != "null"]
     description = schema.get("description") or schema.get("title") or ""
     if schema.get("properties"):
         members = {
-            key: build(member, rules, f"{name}.{key}" if name else key, table)
+            key: build(member, rules, f"{name}.{key}" if name else key, tables)
             for key, member in schema["properties"].items()
         }
         return Group(name, members, description)
     if "array" in types:
         row = {"description": description} | schema.get("items", {})
-        return Table(name, build(row, rules, name, name), description)
+        return Table(name, build(row, rules, name, (*tables, name)), description)
     choices, form = tuple(_choices(schema)), schema.get("format")
     rule = rules.get(name, FieldRule())
-    return Field(name, _kind(types, form), description, choices, form, table, rule)
+    table = tables[-1] if tables else None
+    return Field(name, _kind(types, form), description, choices, form, table, rule, len(tables) > 1)
 
 
 def _kind(types: list[str], form: str | None) -> Kind:

@@ -1,10 +1,12 @@
 """Untidy data put into a schema's shape, each value as its field's type."""
 
 import math
+import reprlib
 from typing import Any
 
+from doctriage_shared.jsonfiles import whole_characters
 from doctriage_shared.records import Path, Reason
-from doctriage_shared.tasks.schema import Field, Group, Node, Table, show_path
+from doctriage_shared.tasks.schema import MAX_DEPTH, Field, Group, Node, Table, show_path
 from doctriage_shared.text import squash
 from doctriage_shared.values import (
     Ambiguous,
@@ -26,7 +28,7 @@ def shape(
         try:
             return typed_value(node, raw, conventions)
         except BadValue as problem:
-            written = raw if isinstance(raw, str) else str(raw)
+            written = whole_characters(raw if isinstance(raw, str) else reprlib.repr(raw))
             text = f'{show_path(path)} "{written[:80]}" {problem}'
             problems.append(Reason(problem.code, text, path))
             return written
@@ -70,11 +72,14 @@ def typed_value(field: Field, raw: Any, conventions: Conventions) -> Any:
     """One value as its field's type, or None if it is empty. Raises BadValue."""
     if isinstance(raw, str):
         raw = raw.replace("\0", "").strip()
-    if raw is None or raw == "":
+        if whole_characters(raw) != raw:
+            raise BadValue("has a broken character")
+    if raw in (None, "", [], {}):
         return None
     if isinstance(raw, float) and not math.isfinite(raw):
         raise BadValue("is not a number")
     if field.kind == "any":
+        _check_storable(raw)
         return raw
     if isinstance(raw, dict | list):
         raise BadValue("is not a single value")
@@ -94,6 +99,18 @@ def typed_value(field: Field, raw: Any, conventions: Conventions) -> Any:
         except Ambiguous:
             return _settled_date(raw, conventions)
     return _number(field, raw, conventions)
+
+
+def _check_storable(raw: Any, depth: int = 0) -> None:
+    if depth > MAX_DEPTH:
+        raise BadValue(f"nests deeper than {MAX_DEPTH} levels")
+    if isinstance(raw, dict | list):
+        for part in [*raw, *raw.values()] if isinstance(raw, dict) else raw:
+            _check_storable(part, depth + 1)
+    elif isinstance(raw, float) and not math.isfinite(raw):
+        raise BadValue("holds something that is not a number")
+    elif isinstance(raw, str) and whole_characters(raw) != raw:
+        raise BadValue("has a broken character")
 
 
 def _settled_date(raw: Any, conventions: Conventions) -> str:

@@ -2,10 +2,11 @@
 
 from collections.abc import Iterable, Sequence
 from functools import cached_property
-from typing import Any
+from typing import Any, Self
 
 import msgspec
 
+from doctriage_shared.agreement.codings import Codings, token_codings
 from doctriage_shared.content import Content
 from doctriage_shared.errors import UsageError
 from doctriage_shared.merging.conflicts import span_conflicts
@@ -59,11 +60,20 @@ class SpanTask(Task):
         spans = enumerate(data.get("spans", ()))
         return [Cell(("spans", n), self.fields[span["label"]], span) for n, span in spans]
 
+    def header(self, data: Data) -> Data:
+        return {}
+
+    def _keeps_gold_of(self, old: Self) -> bool:
+        return self.fields.keys() <= old.fields.keys() and self.targets <= old.targets
+
     def score(self, answer: Data, gold: Data) -> Score:
         return score_spans(self.fields, spans_of(answer), spans_of(gold), self.spec.thresholds)
 
     def match(self, x: Data, y: Data) -> Matching:
         return self._loss.match(spans_of(x), spans_of(y))
+
+    def codings(self, answers: Sequence[Data], content: Content) -> Codings:
+        return token_codings(list(self.fields), list(map(spans_of, answers)), content.text)
 
     def _merge(self, reviews: Sequence[Opinion], content: Content, skills: bytes | None) -> Merged:
         markups = _markups(reviews)

@@ -16,9 +16,9 @@ class FieldRule(_Strict, frozen=True):
     """How one field is judged. `tolerance` is the largest difference between equal numbers."""
 
     match: Literal["auto", "exact", "equal", "similar"] = "auto"
-    tolerance: Annotated[float, Meta(ge=0)] = 0.0
+    tolerance: Annotated[float, Meta(ge=0, le=1e15)] = 0.0
     critical: bool | None = None
-    weight: Annotated[float, Meta(ge=0)] = 1.0
+    weight: Annotated[float, Meta(ge=0, le=1e6)] = 1.0
 
 
 class Thresholds(_Strict, frozen=True):
@@ -74,7 +74,7 @@ class TaskSpec(_Strict, frozen=True):
     that says who a document is from, and `guarded` values must not change for a sender.
     """
 
-    name: Annotated[str, Meta(pattern=r"^\w[\w .-]{0,99}$")]
+    name: Annotated[str, Meta(pattern=r"^\w[\w .-]{0,99}\Z")]
     description: str = ""
     locale: str | None = None
     schema: dict[str, Any] | None = None

@@ -4,10 +4,11 @@ import hashlib
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
 from functools import cached_property
-from typing import Any, ClassVar
+from typing import Any, ClassVar, Self
 
 import msgspec
 
+from doctriage_shared.agreement.codings import Codings
 from doctriage_shared.content import Content
 from doctriage_shared.merging.loss import Matching
 from doctriage_shared.merging.opinions import Merged, Opinion, latest
@@ -56,12 +57,27 @@ class Task(ABC):
         """The parts of typed data that are each right or wrong, empty ones included."""
 
     @abstractmethod
+    def header(self, data: Data) -> Data:
+        """Typed data without its tables or spans."""
+
+    def answered_by(self, old: "Task") -> bool:
+        """Whether gold made under `old` still answers this task in full."""
+        return type(old) is type(self) and self._keeps_gold_of(old)
+
+    @abstractmethod
+    def _keeps_gold_of(self, old: Self) -> bool: ...
+
+    @abstractmethod
     def score(self, answer: Data, gold: Data) -> Score:
         """Judge typed data against typed gold."""
 
     @abstractmethod
     def match(self, x: Data, y: Data) -> Matching:
         """Two typed answers paired at the least Markup Matching Loss."""
+
+    @abstractmethod
+    def codings(self, answers: Sequence[Data], content: Content) -> Codings:
+        """The units on which these typed answers agree or differ: tokens, or cells."""
 
     def merge(
         self, reviews: Sequence[Opinion], content: Content, skills: bytes | None = None

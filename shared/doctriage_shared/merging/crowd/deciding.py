@@ -113,7 +113,7 @@ def _kept(candidates: Candidates, chances: Array) -> list[int]:
 def _meanings(
     fragment: Fragment, label: str, versions: list[list[Span]], reviewers: int, loss: SpanLoss
 ) -> Iterator[Span]:
-    """The spans on one fragment: several where most reviewers give it several classes or targets."""
+    """The spans on one fragment: several where reviewers give it several classes or targets."""
     groups = sorted((list(g.values()) for g in line_up(versions, loss.pair)), key=len, reverse=True)
     groups[1:] = [group for group in groups[1:] if 2 * len(group) >= len(versions)]
     for group in groups or [[Span(fragment, label)]]:

@@ -47,11 +47,11 @@ def learn_skills(texts: Sequence[tuple[str, Markups]], classes: list[str]) -> Sk
     if sum(len(markup) for _, markups in texts for markup in markups.values()) < MIN_SPANS:
         return None
     documents = [Marked(Passage(text), markups) for text, markups in texts]
-    phrases = set(
+    phrases = {
         passage.phrase(fragment)
         for passage, markups in documents
         for fragment in {span.fragment for markup in markups.values() for span in markup}
-    )
+    }
     candidates = Candidates(documents, Lexicon(phrases), classes)
     words, shapes, rates = _word_rates(documents)
     fragments = iter(candidates.fragments)
