@@ -1,11 +1,13 @@
 """The rows among a table's records: titles of the records below, or the rest of the one above."""
 
+import re
 from itertools import pairwise
 
 from doctriage_router.features.rows import Row
 
 _LONGEST_TITLE = 60
 _ROUGHLY = 4.0
+_DIGIT = re.compile(r"\d")
 
 
 def sort_asides(
@@ -27,7 +29,7 @@ def sort_asides(
             own = [row for row in gap if not _repeats(row, heading)]
             # Under a heading, a title is led by one like it, or has the heading repeated below it.
             alike = leads if opening or not heading or len(own) < len(gap) else []
-            if own and _is_title(own[-1], alike, body[below]):
+            if own and _is_title(own[-1], alike, body[below], len(records[0].cells)):
                 titles.append(own.pop())
             continuations += (row for row in own[:1] if not row.apart)
     if len(titles) > max(0.75 * len(records), 2) or len(titles) == len(records) - 1 > 1:
@@ -42,15 +44,22 @@ def _repeats(row: Row, heading: list[Row]) -> bool:
 
 
 def _could_title(row: Row) -> bool:
-    short = sum(len(cell.text) for cell in row.cells) <= _LONGEST_TITLE
-    return short and len(row.cells) < 3 and row.form != "total" and not row.text[0].islower()
+    short = len(row.cells) < 3 and sum(len(cell.text) for cell in row.cells) <= _LONGEST_TITLE
+    worded = row.form in ("text", "words", "pair") and row.cells[0].kind in ("text", "date")
+    return short and worded and not row.text[0].islower()
 
 
-def _is_title(row: Row, leads: list[Row], below: Row) -> bool:
+def _is_title(row: Row, leads: list[Row], below: Row, width: int) -> bool:
     if any(_style(row) == _style(lead) for lead in leads):
         return True
+    if not _could_title(row):
+        return False
+    first = below.cells[0]
+    outdent = first.left - row.cells[0].left
+    outdented = outdent > _ROUGHLY and first.kind == "text" and len(below.cells) == width
     set_apart = row.apart and (not below.apart or row.grid != below.grid or bool(leads))
-    return set_apart and _could_title(row) and row.cells[0].left <= below.cells[0].left + _ROUGHLY
+    shouted = row.text.isupper() and not below.text.isupper() and not _DIGIT.search(row.text)
+    return shouted or (outdented and not row.grid) or (set_apart and outdent > -_ROUGHLY)
 
 
 def _ends_record(row: Row, record: Row, continuations: list[Row]) -> bool:

@@ -1,6 +1,7 @@
 """The feature of what single cells hold."""
 
 import re
+from collections.abc import Iterator
 
 from doctriage_router.features.grades import graded
 from doctriage_router.features.outline import Outline
@@ -10,29 +11,43 @@ from doctriage_shared.records import Feature
 _SHARE = 0.3
 _LONGEST_CELL = 300
 
-_JOINT = re.compile(r" [/@x×·•+–—à-] |[;,] | ?[()\[\]] ?|(?<=\d)[x×@](?=\d)")
-_LIST = re.compile(r"; | / | · ")
+_JOINT = re.compile(r" [/@xX×·•+–—à-] |[;,] | ?[()\[\]] ?")
+_LIST = re.compile(r"; | / | · |\d;\d")
+_CODE_AND_NAME = re.compile(r"(?:[A-Z]{1,4}-?\d{2,}|\d{5,})[\w-]* [^\W\d_]{3}")
+_FACTORS = re.compile(r"\d(?: ?[^\W\d_]{1,4})? [xX×@] \d|@ ?\d+[.,]\d")
 
 
 def compound(outline: Outline) -> Feature:
-    """Columns, or lines of cards, in which many cells join several values."""
-    found: list[Row] = []
+    """Columns, or lines of cards, in which many cells join several values; and lone such fields."""
+    found = {row for row in outline.rows if len(row.cells) > 1 and _FACTORS.search(row.text)}
+    found.update(row for row in outline.outside if row.label and _has_joined_field(row))
+    for texts in _columns(outline):
+        rows = [row for row, text in texts if _joins_values(text)]
+        if len(rows) >= _SHARE * len(texts):
+            found.update(rows)
+    return graded(len(found), 2, found)
+
+
+def _columns(outline: Outline) -> Iterator[list[tuple[Row, str]]]:
     for table in outline.tables:
         for column in table.columns:
             if column.kind in ("text", "code", "product"):
                 pairs = zip(table.records, column.cells, strict=True)
-                rows = [row for row, cell in pairs if cell and _joins_values(cell.text)]
-                found += rows if len(rows) >= _SHARE * len(table.records) else ()
+                yield [(row, cell.text if cell else "") for row, cell in pairs]
     for labelled in outline.cards:
-        rows = [row for row in labelled if _joins_values(row.text.split("  ")[0].split(":", 1)[-1])]
-        found += rows if len(rows) >= _SHARE * len(labelled) else ()
-    return graded(len(found), 2, found)
+        yield [(row, row.cells[0].text.partition(": ")[2]) for row in labelled]
+
+
+def _has_joined_field(row: Row) -> bool:
+    fields = (cell.text.rpartition(": ")[2] for cell in row.cells if " / " in cell.text)
+    return any(
+        " / " in field and all(kind_of(part) in VALUES for part in field.split(" / "))
+        for field in fields
+    )
 
 
 def _joins_values(text: str) -> bool:
-    if kind_of(text) == "product":
+    if _LIST.search(text) or _CODE_AND_NAME.match(text) or kind_of(text) == "product":
         return True
-    parts = [part for part in _JOINT.split(text[:_LONGEST_CELL].strip()) if part]
-    if len(parts) < 2:
-        return False
-    return bool(_LIST.search(text)) or any(kind_of(part) in VALUES for part in parts)
+    parts = [part for part in _JOINT.split(text[:_LONGEST_CELL]) if part]
+    return len(parts) > 1 and any(kind_of(part) in VALUES for part in parts)

@@ -5,11 +5,13 @@ from collections.abc import Iterator
 from itertools import pairwise
 
 from doctriage_router.features.grades import graded
-from doctriage_router.features.outline import Outline
-from doctriage_router.features.rows import FIGURES, Row
+from doctriage_router.features.outline import Outline, sample
+from doctriage_router.features.rows import FIGURES, Cell, Row
 from doctriage_router.features.tables import Column, Table, overlapped
 from doctriage_router.features.vocabulary import WORD, Role, roles_in
 from doctriage_shared.records import Feature
+
+_REGULAR = 0.6
 
 _DITTO = re.compile(r"""-?(?:["″〃”„»]|''|,,|//)-?|ditto|dito|do\.|dto\.|idem|то же""", re.I)
 _FITS: dict[Role, frozenset[str]] = {
@@ -30,19 +32,32 @@ def spanning(outline: Outline) -> Feature:
 
 
 def _across(table: Table) -> Iterator[Row]:
-    for row in table.records:
-        if len(row.cells) < len(table.columns) and any(
-            len(overlapped(table.columns, cell)) > 1 and WORD.search(cell.text)
-            for cell in row.cells
-        ):
-            yield row
+    wide = [
+        row
+        for row in table.records
+        if len(row.cells) < len(table.columns)
+        and any(_covers(table, cell) > 1 and WORD.search(cell.text) for cell in row.cells)
+    ]
+    if wide and _is_regular(table):
+        yield from wide
     for upper, lower in pairwise(table.heading):
         if len(upper.cells) < len(lower.cells) and _groups_columns(upper, table):
             yield upper
 
 
+def _covers(table: Table, cell: Cell) -> int:
+    return len(overlapped(table.columns, cell))
+
+
+def _is_regular(table: Table) -> bool:
+    """Whether most records keep to the columns, as two tables side by side do not."""
+    tried = sample(table.records)
+    kept = sum(all(_covers(table, cell) == 1 for cell in row.cells) for row in tried)
+    return kept >= _REGULAR * len(tried)
+
+
 def _groups_columns(upper: Row, table: Table) -> bool:
-    return upper.grid or any(len(overlapped(table.columns, cell)) > 1 for cell in upper.cells)
+    return upper.grid or any(_covers(table, cell) > 1 for cell in upper.cells)
 
 
 def _down(table: Table) -> Iterator[Row]:
@@ -68,6 +83,7 @@ def mismatch(outline: Outline) -> Feature:
         for index, column in enumerate(table.columns)
         if (_contradicts(column) if column.heading else index and _is_filled(column))
     ]
+    misfits = [table for table in misfits if _is_regular(table)]
     rows = [row for table in misfits for row in (table.heading[-1], table.records[0])]
     return graded(len(misfits), 1, rows)
 

@@ -6,14 +6,14 @@ from collections import defaultdict
 import pycld2
 
 from doctriage_router.features.grades import graded
-from doctriage_router.features.outline import Outline
+from doctriage_router.features.outline import Outline, sample
 from doctriage_router.features.rows import Row
 from doctriage_router.features.vocabulary import WORD, roles_in
 from doctriage_shared.records import Feature
 
-_ROWS_READ = 100
 _LONGEST_TEXT = 1000
 _FEWEST_WORDS = 5
+_MISREAD = 0.03
 _SECOND_LANGUAGE_LETTERS = 40
 
 _OTHER_SCRIPT = re.compile(r"[^\W\d_a-zA-Z\u00aa-\u024f\u1e00-\u1eff\ufb00-\ufb06]")
@@ -25,13 +25,9 @@ def multilingual(outline: Outline) -> Feature:
     doubled = [row for table in outline.tables for row in table.heading if _is_doubled(row)]
     if doubled:
         return graded(2, 1, doubled)
-    rows = _sample(outline.outside) + _sample([r for t in outline.tables for r in t.records])
+    rows = sample(outline.outside) + sample([r for t in outline.tables for r in t.records])
     letters, shown = max(_second_script(rows), _second_language(rows), key=lambda found: found[0])
     return graded(letters, _SECOND_LANGUAGE_LETTERS, shown)
-
-
-def _sample(rows: list[Row]) -> list[Row]:
-    return rows[:: len(rows) // _ROWS_READ + 1]
 
 
 def _is_doubled(row: Row) -> bool:
@@ -69,4 +65,5 @@ def _second_language(rows: list[Row]) -> tuple[int, list[Row]]:
     if len(letters) < 2:
         return 0, []
     second = sorted(letters, key=letters.__getitem__)[-2]
-    return letters[second], shown[second]
+    # Among many sentences, cld2 puts the odd one in a neighbouring language.
+    return max(letters[second] - int(_MISREAD * sum(letters.values())), 0), shown[second]

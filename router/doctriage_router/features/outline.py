@@ -13,6 +13,7 @@ _VALUE = re.compile(
     rf"|(?P<date>{DATE})|(?P<amount>[\d.,]{{1,15}}[.,]\d\d?(?![.,]?\d))|(?P<number>\d[\d/-]*))"
 )
 _DIGIT = re.compile(r"\d")
+_SAMPLE = 200
 _FEWEST_CARDS = 3
 _FEWEST_CARD_LINES = 8
 
@@ -36,6 +37,11 @@ def outline_of(content: Content) -> Outline:
     return Outline(rows, tables, outside, _cards(outside), _running(outside))
 
 
+def sample(rows: list[Row]) -> list[Row]:
+    """Evenly spread rows: enough to tell how a document is worded, however long it is."""
+    return rows[:: len(rows) // _SAMPLE + 1]
+
+
 def _cards(rows: list[Row]) -> list[list[Row]]:
     by_label = defaultdict(list)
     for row in rows:
@@ -57,12 +63,14 @@ def _running(rows: list[Row]) -> list[Row]:
     for row in rows:
         if row.form == "text" and row.cells[0].kind == "text" and _DIGIT.search(row.text):
             kinds = [found.lastgroup for found in _VALUE.finditer(row.text)]
-            if len(kinds) > (1 if {"amount", "date", "hours"} & {*kinds} else 2):
+            if len(kinds) > (
+                0 if row.text[0] in "-•" else 1 if {"amount", "date", "hours"} & {*kinds} else 2
+            ):
                 by_kinds["amount" in kinds, "date" in kinds or "hours" in kinds].append(row)
     running = [
         row
-        for (priced, dated), alike in by_kinds.items()
-        if len({row.text for row in alike}) >= (2 if priced else 5 if dated else 8)
+        for (priced, _), alike in by_kinds.items()
+        if len({row.text for row in alike}) >= (2 if priced else 5)
         for row in alike
     ]
     return sorted(running, key=lambda row: row.number)

@@ -13,7 +13,7 @@ DENSE = 50
 _PROSE_WORDS = 8
 _PROSE_SHARE = 0.6
 _COLUMN_UNIT = re.compile(
-    rf"\b(?:{CURRENCIES.replace(' ', '|')})\b|[$€£¥₽]|[(\[](?:[a-zµ°]{{1,2}}|°C|kWh|min|000s?)[)\]]"
+    rf"\b(?:{CURRENCIES.replace(' ', '|')})\b|[$€£¥₽]|[(\[](?:[a-zµ°]{{1,2}}|[CM]M|KG|°C|kWh|min|000s?)[)\]]"
 )
 
 
@@ -24,10 +24,17 @@ def context(outline: Outline) -> Feature:
         rows += table.titles
         rows += (row for row in table.before if _covers_all(row))
         rows += (row for row in table.heading if _COLUMN_UNIT.search(row.text))
+    if outline.tables:
+        rows += (row for row in outline.outside if row.label and _sets_currency(row))
     first = min((each[0].number for each in (outline.running, *outline.cards) if each), default=0)
     above = [row for row in outline.outside if row.number < first][-3:]
     rows += (row for row in above if _covers_all(row))
     return graded(len(set(rows)), 1, rows)
+
+
+def _sets_currency(row: Row) -> bool:
+    value = row.text.rpartition(":")[2].strip(" *|")
+    return value in CURRENCIES.split()
 
 
 def _covers_all(row: Row) -> bool:

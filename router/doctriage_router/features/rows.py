@@ -107,7 +107,7 @@ def _delimited(text: str) -> list[str]:
         return _BAR.split(text.strip().removeprefix("|").removesuffix("|"))
     if "\t" in text and text.strip().count("\t") > 1:
         return text.split("\t")
-    if ";" in text and text.count(";") > 1 and "; " not in text:
+    if ";" in text and text.count(";") > 1 and "; " not in text and "  " not in text:
         return text.split(";")
     return []
 
@@ -157,6 +157,9 @@ def _form(cells: list[Cell], label: str | None) -> Form:
     if len(cells) == 1:
         return "text"
     values = [cell.text for cell in cells if cell.kind in VALUES]
-    # Years head columns as words do.
-    years = len(values) > 1 and all(map(_YEAR.fullmatch, values))
-    return "values" if values and not years else "words"
+    # Years and days head columns as words do.
+    periods = len(values) > 1 and (
+        all(map(_YEAR.fullmatch, values))
+        or all(cell.kind == "date" and ":" not in cell.text for cell in cells)
+    )
+    return "values" if values and not periods else "words"

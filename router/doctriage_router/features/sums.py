@@ -20,6 +20,7 @@ _CENT = 0.011
 
 _FIGURE = re.compile(r"(?<![\d.,/:])\d+(?:[.,]\d+)*(?![/:-]?\d)")
 _RATE = re.compile(r"(?<![\d.,])\d{1,2}(?:[.,]\d{1,3})? ?%")
+_ADJUSTMENT = re.compile(r"%|discount|rabatt|remise|descuento|sconto|скидка", re.IGNORECASE)
 _AMOUNT = re.compile(r"\d[.,]\d\d(?![\d%]| %|[.,]\d)")
 
 
@@ -66,7 +67,11 @@ def _open_rates(rows: list[Row]) -> Iterator[Row]:
 
 
 def _has_factors_only(table: Table) -> bool:
-    figures = [column for column in table.columns if column.kind in FIGURES]
+    figures = [
+        column
+        for column in table.columns
+        if column.kind in FIGURES and not _ADJUSTMENT.search(column.heading)
+    ]
     if not figures:
         return False
     last = figures[-1]
@@ -82,7 +87,8 @@ def _has_factors_only(table: Table) -> bool:
 def _ends_in_amounts(table: Table) -> bool:
     last = table.columns[-1]
     billing = last.kind == "amount" and roles_in(last.heading) == ["amount"]
-    return billing and len(table.records) > 1 and not TOTAL.search(last.heading)
+    alone = not any("amount" in roles_in(column.heading) for column in table.columns[:-1])
+    return billing and alone and len(table.records) > 1 and not TOTAL.search(last.heading)
 
 
 def _shows_products(records: list[Row]) -> bool:

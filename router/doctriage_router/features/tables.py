@@ -150,7 +150,8 @@ def _could_head(row: Row, cells: int) -> bool:
 def _is_lower_tier(row: Row, heading: Row) -> bool:
     """Whether a row goes on with the headings above it, and is no title of the records."""
     if row.form == "words":
-        return len(row.cells) > 2 or not any(map(str.isdigit, row.cells[0].text))
+        first = row.cells[0]
+        return len(row.cells) > 2 or first.kind != "text" or not any(map(str.isdigit, first.text))
     lone = " " not in row.text and row.form == "text" and not row.apart
     return lone and row.cells[0].left >= heading.cells[1].left - _SLACK
 

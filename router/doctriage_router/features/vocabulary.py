@@ -46,16 +46,17 @@ EVERY = re.compile(
     r"|tod[oa]s|cada|tutt[ei]|ogni|elke|wszystki\w{1,2}|alla|все[хм]?|кажд\w{2,3}|[ув]сі[хм]?)\b",
     re.IGNORECASE,
 )
+
+CURRENCIES = "EUR USD GBP CHF RUB UAH PLN CZK SEK NOK DKK HUF CAD AUD NZD JPY CNY INR BRL MXN MYR"
 SCALE = re.compile(
-    r"\b(?:in|en|em|w|в) (?:thousands|millions|tausend|tsd|mio|milliers|miles|migliaia|тыс|млн)\b",
+    rf"\b(?:in|en|em|w|в) (?:{CURRENCIES.replace(' ', '|')}|euros?|dollars|pounds|рублях|thousands"
+    r"|millions|tausend|tsd|mio|milliers|miles|migliaia|тыс|млн|inches|mm|cm|kg|percent)\b",
     re.IGNORECASE,
 )
 
-CURRENCIES = "EUR USD GBP CHF RUB UAH PLN CZK SEK NOK DKK HUF CAD AUD NZD JPY CNY INR BRL MXN MYR"
-
 _WELL_KNOWN = """no nr n° id ref tel fax qty pcs vat gst iban bic swift ltd llc inc plc co corp gmbh
     ag kg ug sa sas sarl sl srl spa bv nv ооо ао зао ип тов mwst ust tva iva btw ндс инн пдв
-    ht ttc pos mr mrs ms dr st am pm uk us usa eu pdf etc ok km cm mm ml шт руб
+    per llp bhd sdn ht ttc pos mr mrs ms dr st am pm uk us usa eu pdf etc ok km cm mm ml шт руб
     jan feb mar apr jun jul aug sep sept oct nov dec mon tue wed thu fri sat sun ii iii iv"""
 WELL_KNOWN = frozenset(f"{_WELL_KNOWN} {CURRENCIES}".lower().split())
 
