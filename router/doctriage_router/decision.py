@@ -1,36 +1,134 @@
 """The router: from what is known about a document to its next step."""
 
-from doctriage_router import paper
-from doctriage_router.identity import sender_of, unique_key
-from doctriage_router.model import Model
-from doctriage_router.steps import Accept, Extract, Known, Review, Step
-from doctriage_shared.records import Policy, Reason
+from msgspec.structs import asdict
 
-_UNTRAINED = Reason("untrained", "too few documents have been reviewed to accept any unseen")
-_EMPTY = Reason("empty", "nothing was found in the document")
+from doctriage_router import paper
+from doctriage_router.evidence import reasons as wording
+from doctriage_router.evidence.dossier import Dossier
+from doctriage_router.evidence.judgement import Judgement
+from doctriage_router.evidence.ladder import LEAST_CHANCE, Climb, Panel
+from doctriage_router.evidence.memory import Recall
+from doctriage_router.evidence.recollection import Recollection
+from doctriage_router.evidence.rules import EMPTY
+from doctriage_router.guards import identify
+from doctriage_router.model import Model
+from doctriage_router.steps import Accept, Extract, Known, Outcome, Review, Step
+from doctriage_shared.records import Level, Policy, Reason
+
+_UNTRAINED = Model()
+_TOO_FEW = Reason("sample", "the reviews so far do not allow any document to be accepted unseen")
+_AUDIT = Reason("audit", "drawn at random, to check the documents that are accepted")
+_HOPELESS = Reason("chance", "documents like this one are Hard for every extractor")
 
 
 def decide(known: Known, model: Model | None, policy: Policy) -> Step:
-    look = paper.first_look(known, model.classifiers if model else {})
-    wanted = [rung.name for rung in known.ladder] if known.climbs else [look.extractor]
-    for name in wanted:
+    by_policy = _by_paper if policy.name == "paper" else _by_evidence
+    return by_policy(known, model or _UNTRAINED)
+
+
+def start_climb(known: Known, model: Model) -> Climb:
+    dossier = Dossier(known.task, known.ladder, known.content, known.extractions)
+    seen = Recollection(dossier, Recall(model.memory, dossier.sketch))
+    return Climb(seen, known.ladder, known.features, model.weights, model.outlooks)
+
+
+def level_of(judgement: Judgement, model: Model) -> Level:
+    """Easy is what can be accepted or, until anything can be, what is likely to be right."""
+    easy = judgement.p_easy >= (model.threshold or LEAST_CHANCE)
+    return "easy" if easy else judgement.level_if_doubted
+
+
+def first_look_blocks(known: Known, extractor: str) -> tuple[Reason, ...]:
+    """What keeps an answer from being accepted even under the paper's policy."""
+    extraction = known.extractions[extractor]
+    dossier = Dossier(known.task, known.ladder, known.content, known.extractions)
+    faults = [EMPTY] if dossier.is_blank(extractor) else dossier.inspect(extraction.data).faults()
+    return (*extraction.problems, *faults)
+
+
+def _by_paper(known: Known, model: Model) -> Step:
+    look = paper.first_look(known, model.classifiers)
+    for name in [rung.name for rung in known.ladder] if known.climbs else [look.extractor]:
         if name not in known.extractions:
             return Extract(name)
-    extraction = known.extractions[look.extractor]
-    data, reasons = extraction.data, extraction.problems + look.reasons
-    if data == known.task.empty() and known.task.spec.schema is not None:
-        reasons += (_EMPTY,)
+    data = known.extractions[look.extractor].data
+    reasons = first_look_blocks(known, look.extractor) + look.reasons
     if look.level is None:
-        reasons += (_UNTRAINED,)
-    sender, key = sender_of(known.task, data), unique_key(known.task, data)
-    if reasons or known.sampled:
-        return Review(
-            data=data,
-            level=look.level,
-            p_easy=look.p_easy,
-            reasons=reasons,
-            sender=sender,
-            key=key,
-            audit=not reasons,
-        )
-    return Accept(data=data, level=look.level, p_easy=look.p_easy, sender=sender, key=key)
+        reasons += (_TOO_FEW,)
+    sender, key = identify(known.task, known.content, data)
+    outcome = Outcome(
+        data=data, level=look.level, p_easy=look.p_easy, reasons=reasons, sender=sender, key=key
+    )
+    return _conclude(known, outcome, passes=not reasons)
+
+
+def _by_evidence(known: Known, model: Model) -> Step:
+    climb, threshold = start_climb(known, model), model.threshold
+    whole = tuple(rung.name for rung in known.ladder)
+    heard: Panel = ()
+    for panel in climb.stages:
+        if step := _ask(known, climb, panel, doubted=bool(heard)):
+            return step
+        heard = panel
+        if len(heard) == len(whole) or not _worth_more(climb, heard, threshold):
+            break
+    if known.climbs and (step := _ask(known, climb, whole, not _passes(climb, heard, threshold))):
+        return step
+    # An audit must show the answer that would have gone out. Otherwise all that is in hand counts.
+    if not (known.sampled and _passes(climb, heard, threshold)):
+        heard = tuple(name for name in whole if name in known.extractions)
+    passes = _passes(climb, heard, threshold)
+    outcome = _report(known, model, climb, climb.judge(heard), passes)
+    return _conclude(known, outcome, passes)
+
+
+def _ask(known: Known, climb: Climb, panel: Panel, doubted: bool) -> Extract | None:
+    for rung in known.ladder:
+        if rung.name in panel and rung.name not in known.extractions:
+            return Extract(rung.name, climb.examples(rung, doubted))
+    return None
+
+
+def _passes(climb: Climb, panel: Panel, threshold: float | None) -> bool:
+    return threshold is not None and climb.chance(panel) >= threshold
+
+
+def _worth_more(climb: Climb, heard: Panel, threshold: float | None) -> bool:
+    """Whether another answer could get the document accepted, or give its reviewer a draft."""
+    dossier = climb.seen.dossier
+    if threshold is None or climb.hopeless or dossier.instruction:
+        return all(map(dossier.is_blank, heard))
+    return not _passes(climb, heard, threshold)
+
+
+def _report(
+    known: Known, model: Model, climb: Climb, judgement: Judgement, passes: bool
+) -> Outcome:
+    reasons = list(wording.corrections(judgement))
+    if known.sampled or not passes:
+        reasons = wording.reasons(judgement) + reasons
+    if climb.hopeless:
+        reasons.append(_HOPELESS)
+    elif model.threshold is None:
+        reasons.append(_TOO_FEW)
+    elif not passes and not judgement.blocks:
+        reasons += wording.too_unsure(judgement, model.threshold)
+    trained = bool(model.memory.precedents)
+    sender, key = identify(known.task, known.content, judgement.data)
+    return Outcome(
+        data=judgement.data,
+        level=("hard" if climb.hopeless else level_of(judgement, model)) if trained else None,
+        p_easy=judgement.p_easy if trained else None,
+        reasons=tuple(reasons),
+        doubts=wording.doubts(judgement),
+        sender=sender,
+        key=key,
+    )
+
+
+def _conclude(known: Known, outcome: Outcome, passes: bool) -> Accept | Review:
+    if not passes:
+        return Review(**asdict(outcome))
+    if known.sampled:
+        return Review(**asdict(outcome) | {"reasons": (*outcome.reasons, _AUDIT)}, audit=True)
+    return Accept(**asdict(outcome))

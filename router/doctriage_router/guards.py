@@ -5,12 +5,18 @@ from collections.abc import Iterator
 from msgspec.structs import asdict
 
 from doctriage_router import bursts
-from doctriage_router.identity import key_of, value_at
+from doctriage_router.identity import key_of, sender_of, unique_key, value_at
 from doctriage_router.model import Model
 from doctriage_router.steps import Accept, Review
+from doctriage_shared.content import Content
 from doctriage_shared.records import Data, Policy, Reason, Standing
 from doctriage_shared.tasks.schema import show_path
 from doctriage_shared.tasks.task import Task
+
+
+def identify(task: Task, content: Content, data: Data) -> tuple[str | None, str | None]:
+    """Who a document is from and its unique key, by an answer or by gold."""
+    return sender_of(task, content, data), unique_key(task, data)
 
 
 def guard(
@@ -20,11 +26,13 @@ def guard(
     reasons = [*_repeats(task, standing), *_changes(task, outcome.data, standing)]
     passes = isinstance(outcome, Accept) or outcome.audit
     watched = passes and not reasons and policy.name == "evidence" and outcome.sender is not None
-    if watched and (held := bursts.hold(standing, outcome.p_easy or 0.0, policy)):
+    proof = model.certificate if model else None
+    if watched and (held := bursts.hold(standing, outcome.p_easy or 0.0, policy, proof)):
         reasons.append(held)
     if not reasons:
         return outcome
-    return Review(**asdict(outcome) | {"reasons": (*reasons, *outcome.reasons), "audit": False})
+    reasons += (reason for reason in outcome.reasons if reason.code != "audit")
+    return Review(**asdict(outcome) | {"reasons": tuple(reasons), "audit": False})
 
 
 def _repeats(task: Task, standing: Standing) -> Iterator[Reason]:

@@ -79,4 +79,4 @@ def _has(features: Features, name: str) -> bool:
 def _why(level: Level, names: list[str]) -> Reason:
     said = ", ".join(name.removeprefix("has_").replace("_", " ") for name in names[:3])
     text = f"documents like this one are {level.capitalize()} for the extractor"
-    return Reason("first_look", f"{text}: {said}" if said else text)
+    return Reason("chance", f"{text}: {said}" if said else text)

@@ -1,0 +1,147 @@
+"""A document as evidence: the words around each value, and the values that compete with it."""
+
+import re
+from functools import cached_property, lru_cache
+from typing import Any, NamedTuple
+
+from doctriage_router.identity import name_words
+from doctriage_shared.content import Content
+from doctriage_shared.places import Place, Places
+from doctriage_shared.tasks.schema import Field, Kind
+
+MAX_RIVALS = 60
+MAX_LABELS = 6
+
+WORD = re.compile(r"[^\W_]+")
+_LETTERS = re.compile(r"[^\W\d_]{2,}")
+_GAP = re.compile(r"  |\t|\|")
+_UNSPACED = re.compile(r"^[^\s|]*")
+_REACH = 60
+_LABEL_WORDS = 3
+_STEM = 6
+_MAX_READ = 200_000
+
+Label = tuple[str, ...]
+
+
+class Rival(NamedTuple):
+    """A number or date on the page, with the label at each of its places."""
+
+    value: Any
+    labels: tuple[Label, ...]
+
+
+class Page:
+    def __init__(self, content: Content, locale: str | None) -> None:
+        self.content = content
+        self.text = content.text
+        self.places = Places(content, locale)
+        self.poor = any(page.poor for page in content.pages)
+        self._labels: dict[int, Label] = {}
+        self._rivals: dict[Kind, list[Rival]] = {}
+        self._open: dict[Kind, dict[int, tuple[Any, ...]]] = {}
+
+    @cached_property
+    def words(self) -> frozenset[str]:
+        return frozenset(words_of(self.text))
+
+    @cached_property
+    def stems(self) -> frozenset[str]:
+        return frozenset(word[:_STEM] for word in words_of(self.text[:_MAX_READ]))
+
+    def labels(self, places: list[Place]) -> tuple[Label, ...]:
+        """The distinct labels of a value's first and last places."""
+        return tuple(dict.fromkeys(self.label(place.start) for place in ends(places, MAX_LABELS)))
+
+    def label(self, start: int) -> Label:
+        """The last words before this offset on its line, or else those above it."""
+        if start not in self._labels:
+            *above, before = self.text[max(start - _REACH, 0) : start].casefold().split("\n")
+            words = _LETTERS.findall(before) or self._heading(start)
+            while above and not words:
+                words = _LETTERS.findall(above.pop())
+            self._labels[start] = tuple(word[:_STEM] for word in words[-_LABEL_WORDS:])
+        return self._labels[start]
+
+    def rivals(self, kind: Kind) -> list[Rival]:
+        """The distinct values of a kind. A number competes with amounts, if the page has any."""
+        if kind not in self._rivals:
+            found = self._found(kind)
+            if kind == "number":
+                found = [each for each in found if isinstance(each.readings[0], float)] or found
+            values = dict.fromkeys(each.readings[0] for each in ends(found, 4 * MAX_RIVALS))
+            self._rivals[kind] = [
+                Rival(value, self.labels(self.places.find(value, kind)))
+                for value in ends(list(values), MAX_RIVALS)
+            ]
+        return self._rivals[kind]
+
+    def open_readings(self, kind: Kind) -> dict[int, tuple[Any, ...]]:
+        """By offset, the values of a kind that can be read in two ways."""
+        if kind not in self._open:
+            found = self._found(kind) if kind != "integer" else []
+            self._open[kind] = {at: readings for at, _, readings in found if len(readings) > 1}
+        return self._open[kind]
+
+    def sides(self, place: Place) -> tuple[str, str]:
+        """The text just before a place, and just after it."""
+        before = self.text[max(place.start - _REACH // 2, 0) : place.start]
+        return before, self.text[place.end : place.end + _REACH // 2]
+
+    def whole_words(self, place: Place) -> str:
+        """The text at a place, widened to whole words, on one line."""
+        before, after = self.sides(place)
+        lead, rest = _UNSPACED.findall(before[::-1])[0][::-1], _UNSPACED.findall(after)[0]
+        return " ".join(f"{lead}{self.text[place.start : place.end]}{rest}".split())
+
+    def _found(self, kind: Kind) -> list[Any]:
+        if kind == "date":
+            return self.places.dates
+        return self.places.numbers if kind in ("number", "integer") else []
+
+    def _heading(self, start: int) -> list[str]:
+        """The words straight above, where the line above has columns."""
+        line = self.content.line_at(start)
+        above = self.content.lines[line.number - 1]
+        if not line.number or len(line.text) + len(above.text) > 600 or not _GAP.search(above.text):
+            return []
+        own = next((word for word in line.words if word.end > start), None)
+        for piece in above.segments if own else ():
+            if own and piece.left < own.right and own.left < piece.right:
+                return _LETTERS.findall(piece.text.casefold())
+        return []
+
+
+def ends(items: list[Any], most: int) -> list[Any]:
+    """At most so many items, from the start and the end: where headings and totals stand."""
+    return items if len(items) <= most else items[: most // 2] + items[-(most // 2) :]
+
+
+def words_of(text: str) -> list[str]:
+    return WORD.findall(text.casefold())
+
+
+def goes_on(side: str) -> bool:
+    """Whether words follow at once, in the same cell of the same line."""
+    return bool(WORD.search(_GAP.split(side.partition("\n")[0], 1)[0]))
+
+
+@lru_cache(maxsize=4096)
+def name_stems(name: str) -> frozenset[str]:
+    """The words of a field's own key, as labels have them."""
+    return frozenset(word[:_STEM] for word in name_words(name.rpartition(".")[2]))
+
+
+def naming(field: Field, labels: tuple[Label, ...]) -> float:
+    """From 0 to 1, how fully the best label has the words that the schema uses for the field."""
+    own, described = name_stems(field.name), _described(field.description)
+    fits = (
+        len(own.intersection(label)) / (len(own) or 1) + 0.5 * (not described.isdisjoint(label))
+        for label in labels
+    )
+    return min(max(fits, default=0.0), 1.0)
+
+
+@lru_cache(maxsize=4096)
+def _described(description: str) -> frozenset[str]:
+    return frozenset(w[:_STEM] for w in _LETTERS.findall(description.casefold()) if len(w) > 3)

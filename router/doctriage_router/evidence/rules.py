@@ -1,0 +1,97 @@
+"""The rules that send a document to review whatever its chance."""
+
+from collections.abc import Iterator, Sequence
+from typing import Any, NamedTuple
+
+from doctriage_router.evidence.dossier import Case, Offer, Slot
+from doctriage_router.evidence.inspection import Inspection
+from doctriage_router.evidence.memory import Recall, fact
+from doctriage_router.evidence.page import Page
+from doctriage_router.evidence.recollection import Recollection
+from doctriage_shared.records import Reason
+from doctriage_shared.tasks.schema import show_path
+from doctriage_shared.values.numbers import show_number
+
+EMPTY = Reason("empty", "nothing was found in the document")
+
+_NEARLY_ALWAYS = 0.85
+_FEWEST_EXCEPTIONS = 3
+_MOST_NAMED = 10
+_LONGEST_SHOWN = 60
+
+
+class Choice(NamedTuple):
+    """The offer taken for a slot, and its chance of being right."""
+
+    slot: Slot
+    offer: Offer
+    chance: float
+
+
+def show(value: Any) -> str:
+    """A value for a sentence."""
+    if isinstance(value, bool | int | float):
+        return str(value).lower() if isinstance(value, bool) else show_number(value)
+    text = " ".join(str(value).split())
+    return f'"{text[:_LONGEST_SHOWN]}…"' if len(text) > _LONGEST_SHOWN else f'"{text}"'
+
+
+def broken_rules(
+    seen: Recollection, case: Case, answer: Inspection, choices: Sequence[Choice]
+) -> list[Reason]:
+    if seen.dossier.is_blank(case.base):
+        return [*case.problems, EMPTY]
+    reported = {problem.path for problem in case.problems}
+    cells = (_invented(seen, c) or _guessed(seen.dossier.page, c) for c in choices)
+    named = [reason for reason in cells if reason and reason.path not in reported]
+    rows = _rows_missing(seen.recall, case.inspection)
+    return [*case.problems, *answer.faults(), *rows, *named[:_MOST_NAMED]]
+
+
+def shortfall(rows: int, left: int) -> str | None:
+    """How far a table falls short of the lines like its rows."""
+    return None if not left else "many" if left >= max(5, rows / 4) else "some"
+
+
+def _rows_missing(recall: Recall, inspection: Inspection) -> Iterator[Reason]:
+    """Unless gold has shown that such lines are often rightly left out."""
+    for table, (rows, lines) in inspection.left_over().items():
+        short = shortfall(rows, len(lines))
+        if short and recall.rate(fact(table, "left", short), 0.0) < 1 - _NEARLY_ALWAYS:
+            path = tuple(table.split("."))
+            text = (
+                f"rows are missing from {show_path(path)}: the answer has {rows}, and the page "
+                f"{len(lines)} more like {show(lines[0].text)}"
+            )
+            yield Reason("rows_missing", text, path)
+
+
+def _invented(seen: Recollection, choice: Choice) -> Reason | None:
+    """A value that is not on the page, in a field whose gold nearly always is."""
+    (path, field, _), offer, _ = choice
+    if "absent" not in offer.signs or "embedded" in offer.signs or not field.critical:
+        return None
+    if seen.printed(field) < _NEARLY_ALWAYS:
+        return None
+    # Models that were shown examples may all have copied the same one.
+    shown = any(seen.dossier.extractions[name].examples for name in offer.sources)
+    vouched = "sum_holds" in offer.signs or ("agreed" in offer.signs and not shown)
+    if vouched and seen.recall.counts(fact(field.name, "printed"))[1] >= _FEWEST_EXCEPTIONS:
+        return None
+    return Reason("not_on_page", f"{show_path(path)} {show(offer.value)} is not on the page", path)
+
+
+def _guessed(page: Page, choice: Choice) -> Reason | None:
+    """A date or number that the page leaves open to two readings, and that nothing settles."""
+    (path, field, _), offer, _ = choice
+    place = offer.sighting.place
+    if place is None or "sum_holds" in offer.signs or "embedded" in offer.signs:
+        return None
+    readings = page.open_readings(field.kind)
+    if place.start not in readings:
+        return None
+    if not all(each.start in readings for each in page.places.find(offer.value, field.kind)[:9]):
+        return None
+    written, (one, other) = page.text[place.start : place.end], readings[place.start]
+    text = f"{show_path(path)} {show(written)} could be {one} or {other}: set the task's locale"
+    return Reason("ambiguous", text, path)
