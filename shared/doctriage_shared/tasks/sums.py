@@ -6,7 +6,6 @@ for the first row. `optional(tax)` is 0 when empty; any other empty value leaves
 """
 
 import ast
-import math
 from collections.abc import Iterator, Mapping
 from contextlib import suppress
 from typing import Any, NamedTuple
@@ -157,7 +156,7 @@ class _Sheet:
             for row in range(len(_rows(self._data, self._summed[each]))):
                 with suppress(_Unknown, ArithmeticError):
                     terms.append(self.value(each, row, paths))
-            total = math.fsum(value for value, _ in terms), sum(slack for _, slack in terms)
+            total = sum(value for value, _ in terms), sum(slack for _, slack in terms)
             self._totals[each] = total if terms else None
         if (known := self._totals[each]) is None:
             raise _Unknown
