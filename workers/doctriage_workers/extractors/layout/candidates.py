@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable, Iterator
+from itertools import groupby, pairwise
 from typing import Any, NamedTuple
 
 from msgspec import Struct
@@ -71,7 +72,8 @@ def mark_repeats(candidates: list[Candidate], keys: Iterable[object]) -> None:
 
 
 def _labels(sheet: Sheet, phrase: Phrase, start: int) -> Iterator[Label]:
-    lead = _after(_LAST_SENTENCE, phrase.text[max(start - _REACH, 0) : start])
+    begins = phrase.text.find(" ", start - _REACH, start) + 1 if start > _REACH else 0
+    lead = _after(_LAST_SENTENCE, phrase.text[max(begins, start - _REACH) : start])
     whole, near = terms_of(lead), terms_of(_after(_LAST_VALUE, lead))
     if not whole & known_terms():
         trust = 0.8 if whole else 1.0
@@ -93,6 +95,8 @@ def _after(pattern: re.Pattern[str], text: str) -> str:
 
 
 def _around(sheet: Sheet, phrase: Phrase) -> Iterator[Label]:
+    if stacked := sheet.found(_stacked).get(phrase):
+        yield Label(stacked.terms, "stacked", 0.95)
     left, passed = _nearest_words(phrase, "before")
     above, skipped = _nearest_words(phrase, "above")
     beside = left.terms if left else _NOTHING
@@ -114,6 +118,26 @@ def _around(sheet: Sheet, phrase: Phrase) -> Iterator[Label]:
         yield Label(beside, "left", 0.85 if has_value(left) else 1.0)
     else:
         yield from _off_line(sheet, phrase)
+
+
+def _stacked(sheet: Sheet) -> dict[Phrase, Phrase]:
+    """The label of each value, where text gives a column of labels and then a column of values."""
+    singles = (row[0] if len(row) == 1 else None for row in sheet.rows)
+    runs = [(part, [each for each in run if each]) for part, run in groupby(singles, _part)]
+    labels: dict[Phrase, Phrase] = {}
+    for (first, names), (second, values) in pairwise(runs):
+        if (first, second) == ("label", "value") and 1 < len(values) == len(names):
+            labels |= zip(values, names, strict=True)
+    return labels
+
+
+def _part(phrase: Phrase | None) -> str | None:
+    if phrase is None:
+        return None
+    is_known = bool(phrase.terms & known_terms())
+    if has_value(phrase):
+        return None if ":" in phrase.text or (" " in phrase.text[4:] and is_known) else "value"
+    return "label" if is_known else None
 
 
 def _off_line(sheet: Sheet, phrase: Phrase) -> Iterator[Label]:

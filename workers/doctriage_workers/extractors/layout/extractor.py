@@ -11,6 +11,7 @@ from doctriage_shared.records import Rung
 from doctriage_shared.tasks.record import RecordTask
 from doctriage_shared.tasks.schema import Group, Node, Table
 from doctriage_shared.tasks.task import Task
+from doctriage_workers.extractors.einvoice import from_embedded
 from doctriage_workers.extractors.extractor import Extractor, Job, Reply, Solved
 from doctriage_workers.extractors.layout.fields import read_fields
 from doctriage_workers.extractors.layout.lessons import decode_lessons
@@ -24,6 +25,8 @@ class LayoutExtractor(Extractor):
         _record_task(task)
 
     def extract(self, job: Job) -> Reply:
+        if embedded := from_embedded(job.task, job.content):
+            return embedded
         task, lessons = _record_task(job.task), decode_lessons(job.lessons)
         places = Places(job.content, task.spec.locale)
         tables = {

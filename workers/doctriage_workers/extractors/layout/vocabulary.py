@@ -41,6 +41,7 @@ class Concept(Struct, frozen=True, forbid_unknown_fields=True):
     labels: dict[str, float]
     names: tuple[str, ...] = ()
     harmless: str = ""
+    rivals: str | None = None
     party: str | None = None
     marks: dict[str, float] = {}
 
@@ -53,6 +54,7 @@ class Wanted(Struct, frozen=True, eq=False):
     form: str
     labels: dict[Terms, float]
     harmless: Terms
+    rivals: Terms
     party: str | None
     marks: dict[str, float]
     _fits: dict[Terms, float] = {}
@@ -67,7 +69,7 @@ class Wanted(Struct, frozen=True, eq=False):
 
     def _fit(self, terms: Terms) -> float:
         others = terms - self.harmless
-        known, unknown = others & known_terms(), others - known_terms()
+        known, unknown = others & self.rivals, others - self.rivals
         # A stray word is a small doubt beside a well-known label, but "total assets" is no "total
         # liabilities".
         stray = _UNKNOWN_EXTRA if self.concept else 2.5 * _UNKNOWN_EXTRA
@@ -101,14 +103,17 @@ def wanted_for(field: Field) -> Wanted:
     if name is None:
         labels = dict(_own_labels(own, whole, described)) | quoted
         harmless = whole | terms_of(field.description[:300]) | {"number", "name"}
-        return Wanted(field, None, _form_of(field, own), labels, harmless, None, {})
+        return Wanted(field, None, _form_of(field, own), labels, harmless, known_terms(), None, {})
     concept = _concepts()[name]
     labels = {frozenset(label.split()): weight for label, weight in concept.labels.items()}
     party = concept.party and min(whole & PARTIES or described & PARTIES or {concept.party})
     harmless = frozenset(concept.harmless.split()) | ({party} if party else set())
     if own - known_terms() and not party:
         labels[own] = 1.0
-    return Wanted(field, name, concept.form, labels | quoted, harmless, party, concept.marks)
+    rivals = frozenset(concept.rivals.split()) if concept.rivals else known_terms()
+    return Wanted(
+        field, name, concept.form, labels | quoted, harmless, rivals, party, concept.marks
+    )
 
 
 def _concept_of(field: Field, own: Terms, whole: Terms, described: Terms) -> str | None:

@@ -11,8 +11,11 @@ from doctriage_workers.extractors.layout.sheet import Phrase, Sheet
 
 MARKS = {
     "has_postcode": 2.0,
-    "has_street": 1.5,
-    "starts_postal": 1.0,
+    "has_street": 1.0,
+    "has_street_word": 0.8,
+    "starts_postal": 0.7,
+    "starts_at_postcode": -1.0,
+    "after_name": 1.0,
     "starts_midway": -2.0,
     "ends_midway": -2.0,
     "ends_block": 0.6,
@@ -42,9 +45,13 @@ def addresses(sheet: Sheet) -> list[Candidate]:
         if kinds(phrase) & _POSTAL and len(starts) < _MOST_STARTS:
             starts |= dict.fromkeys(reversed(_run(phrase, "over", _LINES_BEFORE + 1)))
     found = [each for phrase in starts for each in _from(sheet, phrase, name_ends.get(phrase, 0))]
-    first = next((each.phrase.row for each in found if "has_postcode" in each.marks), 0)
+    first = next((each.last for each in found if "has_postcode" in each.marks), None)
     return [
-        mark_party(sheet, each.mark(first=each.phrase.row <= first + _MOST_LINES)) for each in found
+        mark_party(
+            sheet,
+            each.mark(first=first and each.last and each.phrase.row <= first.row <= each.last.row),
+        )
+        for each in found
     ]
 
 
@@ -82,8 +89,11 @@ def _marked(found: Candidate, lines: list[frozenset[str]], last: Phrase) -> Cand
     return found.mark(
         has_postcode=postcodes,
         has_street=any(line & {"street", "house"} for line in lines),
+        has_street_word=any("street" in line for line in lines),
         starts_postal=lines[0] & _POSTAL,
         starts_midway=before & {"street", "house"} and not before & {"legal", "postcode", *_OTHER},
+        starts_at_postcode="postcode" in lines[0] and not lines[0] & {"street", "house"},
+        after_name=before & {"legal", "registration"},
         ends_midway=after & _POSTAL and not after & _OTHER and not postcodes,
         ends_block=last.under is None or after & _OTHER,
         past_postcode=past > 0,

@@ -31,7 +31,7 @@ _POSTCODE = re.compile(
 )
 _STREET_WORD = re.compile(
     r"(?i:(?:stra(?:ss|ß)e|str\.|weg|platz|allee|gasse|damm|ufer|straat|laan|plein|gracht|kade"
-    r"|gatan|vägen|gade|vej|veien|katu)(?![^\W\d])|\b(?:street|st|road|rd|avenue|ave?|lane|drive|way"
+    r"|gatan|vägen|gade|vej|veien|katu)(?![^\W\d])|\b(?:street|st(?!\. (?-i:[A-Z][a-z]))|road|rd|avenue|ave?|lane|drive|way"
     r"|boulevard|blvd|bd|court|place|square|parkway|highway|suite|floor|level|unit|lot|building|park"
     r"|box|postfach|postbus|rue|chemin|allée|impasse|quai|route|cours|via|viale|piazza|corso|calle"
     r"|avda|avenida|plaza|paseo|carrer|rua|ul|al|ulica|ул|улица|пр|проспект|jalan|jln)\b|\bc/)"
@@ -40,8 +40,12 @@ _HOUSE = re.compile(
     r"[^\W\d_][^\d:]{2,40}[ ,.] ?\d{1,3} ?[a-zA-Z]?(?:[-/]\d{1,3})?,?$"
     r"|\d{1,5}[a-zA-Z]?,? [^\W\d_][^\d:]{4,40}$"
 )
-_CONTACT = re.compile(r"\w@\w|www\.|https?:|\+\d[\d ()./-]{7}|\(\d{3}\) ?\d{3}|\b\d{3}-\d{3}-\d{4}")
+_CONTACT = re.compile(
+    r"\w@\w|www\.|https?:|\+\d[\d ()./-]{7}|\(\d{3}\) ?\d{3}|\b\d{3}-\d{3}-\d{4}"
+    r"|^\d{2,5}[ /-]+\d{3,5}[ -]?\d{3,5}\b"
+)
 _AMOUNT = re.compile(r"\d[.,]\d\d(?![\d.,/-])|\d[./-]\d\d?[./-]\d\d|\d:\d\d|\d ?%")
+_TWO_WORDS = re.compile(r"[^\W\d]+ [^\W\d]{1,3} (?=\w)")
 _DIGIT = re.compile(r"\d")
 _LONG_NUMBER = re.compile(r"\d{6}")
 _SALUTATION = re.compile(
@@ -77,8 +81,7 @@ def kinds_of(text: str) -> frozenset[str]:
         "contact": contact,
         "registration": registered or (not contact and _LONG_NUMBER.search(text)),
         "figures": figures,
-        "postcode": postal
-        and (_POSTCODE.search(text) or any(code.search(text) for code in POSTCODES.values())),
+        "postcode": postal and _has_postcode(text),
         "street": postal and _STREET_WORD.search(text),
         "house": postal and not is_label and not contact and _HOUSE.match(text),
         "legal": LEGAL_FORM.search(text),
@@ -88,6 +91,14 @@ def kinds_of(text: str) -> frozenset[str]:
         "salutation": _SALUTATION.match(text),
     }
     return frozenset(kind for kind, seen in kinds.items() if seen)
+
+
+def _has_postcode(text: str) -> bool:
+    """A number before a street's name, as in "4820 Creek Road", is a house's."""
+    pieces = (text[found.start() :].split(", ", 2)[:2] for found in _POSTCODE.finditer(text))
+    if any(not _STREET_WORD.search(a if len(a) > 7 else "".join(b)) for a, *b in pieces):
+        return True
+    return any(code.search(text) for code in POSTCODES.values())
 
 
 def kinds(phrase: Phrase | None) -> frozenset[str]:
@@ -101,6 +112,13 @@ def party_named(label: Terms) -> str | None:
     return next((party for party in _HEADINGS if party in label), _BARE_HEADINGS.get(label))
 
 
+def party_lead(text: str) -> str:
+    """Two words such as "Sold by " that open a line and name the party that follows them."""
+    lead = _TWO_WORDS.match(text)
+    is_party = lead and terms_of(lead[0]) in ({"seller"}, {"buyer"})
+    return lead[0] if lead and is_party and not LEGAL_FORM.search(lead[0]) else ""
+
+
 def owners(sheet: Sheet) -> dict[Phrase, Owner]:
     found: dict[Phrase, Owner] = {}
     for phrase in sheet.phrases:
@@ -112,6 +130,8 @@ def owners(sheet: Sheet) -> dict[Phrase, Owner]:
 
 
 def _heading(phrase: Phrase) -> str | None:
+    if lead := party_lead(phrase.text):
+        return party_named(terms_of(lead))
     label, _, value = phrase.text[:LONGEST_LINE].partition(":")
     value = value or (phrase.after.text if phrase.after and not phrase.under else "")
     if _DIGIT.search(label) or (value and not terms_of(value[:LONGEST_LINE]) and label != "To"):

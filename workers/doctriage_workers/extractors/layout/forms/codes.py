@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 
 from doctriage_shared.values import find_dates
-from doctriage_workers.extractors.layout.candidates import Candidate, labelled, mark_repeats
+from doctriage_workers.extractors.layout.candidates import Candidate, Label, labelled, mark_repeats
 from doctriage_workers.extractors.layout.forms.blocks import kinds
 from doctriage_workers.extractors.layout.forms.dates import TOP_ROWS
 from doctriage_workers.extractors.layout.forms.parties import mark_party
@@ -34,9 +34,11 @@ _GLUED_LABEL = re.compile(r"(?i:[^\W\d_]*-?n[or]\.|n[or]?(?=\d{4})(?<=n[or])|nº
 _DIGIT = re.compile(r"\d")
 _AMOUNT = re.compile(r"\d+[.,]\d\d\b(?![./-]\w)|[\d.,]+ ?[%€]|\d\d?:\d\d")
 _JOINT = re.compile(r" | ?[/-] ?")
+_PREFIX = re.compile(r"[A-Za-z]{2,}")
 _SERIES = re.compile(r"[A-ZА-Я]{1,4}")
 _TAX_ID = re.compile(
-    r"(?<![^\W_])(?:CHE[- ]?|[A-Z]{2} ?(?:[A-Z]{1,2}|[A-Z]\d ?)?-?|[A-Z]-?)?\d(?:[ ./-]?\d){6,14}"
+    r"(?<![^\W_])(?:CHE[- ]?|(?:AT|ES|FR) ?[A-Z][A-Z\d]? ?|(?!ID|NO |NR)[A-Z]{2}[ -]?|[A-Z]-?)?"
+    r"\d(?:[ ./-]?\d){6,14}"
     r"(?: ?B ?\d\d|-?[A-Z]{1,2}(?:\d{4})?)?(?![^\W_])|\b\d\d[A-Z]{5}\d{4}[A-Z][A-Z\d]{3}\b"
 )
 _VAT_FORM = re.compile(
@@ -70,7 +72,11 @@ def _codes_in(sheet: Sheet, phrase: Phrase) -> Iterator[Candidate]:
             if not _DIGIT.search(value) or len(value) > _LONGEST_CODE:
                 continue
             lead = text[max(start - 12, 0) : start]
-            yield labelled(sheet, value, phrase, start, end).mark(
+            found = labelled(sheet, value, phrase, start, end)
+            if prefix := _PREFIX.match(value):
+                # "PO-88213" is its own label.
+                found.labels += (Label(terms_of(prefix[0]), "prefix", 0.6),)
+            yield found.mark(
                 date=any(at <= start < until for at, until in dated.items()),
                 amount=_AMOUNT.match(text, start) or lead.endswith(("$", "€", "£", ",")),
                 short=len(value) < 3,

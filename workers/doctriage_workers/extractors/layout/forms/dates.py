@@ -11,7 +11,8 @@ TOP_ROWS = 20
 
 _DIGITS = re.compile(r"\d\d")
 _TIME = re.compile(r"\d:\d\d")
-_RANGE_GAP = re.compile(r" ?(?:[-–—]|to|bis|au|al|t/m|tot|по|do) ?")
+_RANGE_GAP = re.compile(r" ?(?:[-–—]|to|and|bis|au|al|t/m|tot|по|do) ?")
+_PLACE = re.compile(r"(?:[^\d,:]{2,30}, ?)?(?:(?i:den|le|il|lì|dnia|a) )?")
 _CODE_BEFORE = re.compile(r"[^\W_][/-]?$")
 
 
@@ -25,6 +26,7 @@ def dates(sheet: Sheet) -> list[Candidate]:
         for start, end, readings in find_dates(text, sheet.conventions.day_first):
             each = labelled(sheet, readings[0], phrase, start, end).mark(
                 first=not found,
+                alone=end == len(text) and _PLACE.fullmatch(text, 0, start),
                 top=phrase.row < TOP_ROWS,
                 timed=_TIME.search(phrase.line.text, 0, 500),
                 in_code=_CODE_BEFORE.search(text[max(start - 2, 0) : start]),

@@ -34,6 +34,9 @@ _CODE_AFTER = re.compile(r"[:/-]\d|[^\W\d_]")
 _WORDS_AFTER = re.compile(r" [^\W\d_]{4}")
 _LONGEST_WHOLE = 9
 _SUMMANDS_BACK = 7
+_HIGHEST_RATE = 27
+_MOST_RATES = 8
+_COIN = 5
 
 
 def numbers(sheet: Sheet) -> list[Candidate]:
@@ -60,6 +63,8 @@ def amounts(sheet: Sheet) -> list[Candidate]:
     money = [each for each in found if "whole" not in each.marks and each.value]
     mark_repeats(money, (abs(each.value) for each in money))
     _mark_sums(money)
+    _mark_tax(money, {each.value for each in percentages(sheet)})
+    _mark_rounding(money, sheet)
     return found[::-1]
 
 
@@ -87,6 +92,35 @@ def _mark_sums(money: list[Candidate]) -> None:
         each.mark(paid_less_change=value in paid)
 
 
+def _mark_tax(money: list[Candidate], rates: set[float]) -> None:
+    """Marks amounts that are a printed percentage of another, whether added to it or part of it."""
+    values = {abs(cents(each.value)) for each in money}
+    shares, taxed = set(), set()
+    for rate in sorted(rate for rate in rates if 0 < rate <= _HIGHEST_RATE)[:_MOST_RATES]:
+        for value in values:
+            added, included = round(value * rate / 100), round(value * rate / (100 + rate))
+            shares |= {added, included}
+            if added in values:
+                taxed.add(value)
+    for each in money:
+        each.mark(tax_share=abs(cents(each.value)) in shares, taxed=abs(cents(each.value)) in taxed)
+
+
+def _mark_rounding(money: list[Candidate], sheet: Sheet) -> None:
+    """Marks a sum from before cash rounding, and the round one that follows it."""
+    if not any("rounding" in phrase.terms for phrase in sheet.phrases):
+        return
+    values = [cents(each.value) for each in money]
+    rounded = {
+        before: after
+        for at, before in enumerate(values)
+        for after in values[at + 1 : at + _SUMMANDS_BACK]
+        if before % _COIN and not after % _COIN and abs(after - before) < _COIN < before
+    }
+    for each, value in zip(money, values, strict=True):
+        each.mark(unrounded=value in rounded, rounded=value in rounded.values())
+
+
 def _figures(sheet: Sheet) -> list[Candidate]:
     found = [each for phrase in sheet.phrases for each in _in_phrase(sheet, phrase)]
     priced = {each.phrase for each in found if "cents" in each.marks}
@@ -111,7 +145,9 @@ def _in_phrase(sheet: Sheet, phrase: Phrase) -> Iterator[Candidate]:
     covered = 0
     for start, end, readings in find_numbers(text, sheet.conventions.decimal):
         written = text[start:end]
-        if start in dated or (written.isdigit() and len(written) > _LONGEST_WHOLE):
+        if start in dated or (end <= covered and written.startswith("0")):
+            continue
+        if written.isdigit() and len(written) > _LONGEST_WHOLE:
             continue
         before = text[max(start - 6, 0) : start]
         with_currency = _CURRENCY_BEFORE.search(before) or _CURRENCY_AFTER.match(text, end)

@@ -13,6 +13,7 @@ from doctriage_workers.extractors.layout.forms.blocks import (
     kinds,
     kinds_of,
     owners,
+    party_lead,
 )
 from doctriage_workers.extractors.layout.glossary import terms_of, words_of
 from doctriage_workers.extractors.layout.sheet import Phrase, Sheet
@@ -99,6 +100,7 @@ def _names_in(sheet: Sheet, phrase: Phrase) -> Iterator[Candidate]:
     text = phrase.text[:LONGEST_LINE]
     lead = _LEAD_IN.match(text)
     start = lead.end() if lead and not LEGAL_FORM.search(lead[0].partition(",")[0][:-12]) else 0
+    start = start or len(party_lead(text))
     end = start + _name_length(text[start:])
     name = text[start:end].strip("*_ ,")
     if not _LETTERS.search(name) or name.endswith(":"):
@@ -112,7 +114,12 @@ def _names_in(sheet: Sheet, phrase: Phrase) -> Iterator[Candidate]:
         rest = under.text[: _name_length(under.text[:LONGEST_LINE])]
         ends_open = name.endswith(("&", "-", " und", " and", " et"))
         if (ends_open or "legal" in kinds_of(rest)) and not _repeats(name, rest):
-            bare = ends_open or len(words_of(LEGAL_FORM.sub("", rest))) < 1 or rest[0] in "&("
+            bare = (
+                ends_open
+                or len(words_of(LEGAL_FORM.sub("", rest))) < 1
+                or rest[0] in "&("
+                or name.count("(") > name.count(")")
+            )
             if bare or not {"legal", "label", "title", "postal"}.intersection(single.marks):
                 joined = _described(sheet, f"{name} {rest}", phrase, start, end, under)
                 joined.last = under
@@ -223,11 +230,17 @@ def is_plausible(name: Candidate) -> bool:
 
 def _mark_place(sheet: Sheet, found: list[Candidate]) -> None:
     usual = median(phrase.height for phrase in sheet.phrases) if found else 0.0
-    first = next((each.phrase for each in found if is_plausible(each) and not each.labels), None)
+    opening = next((each.phrase for each in found if is_plausible(each) and not each.labels), None)
+    # A brand or a slogan may stand above the company's name.
+    first = (
+        [opening, opening.under]
+        if opening and "legal" in kinds(opening.under) - kinds(opening)
+        else [opening]
+    )
     for each in found:
         row = each.phrase.row
         each.mark(
-            first=each.phrase is first and row < _TOP_ROWS,
+            first=each.phrase in first and row < _TOP_ROWS,
             top=row < _TOP_ROWS,
             large=each.phrase.height > _LARGE * usual,
             in_footer=row >= max(len(sheet.rows) - _FOOTER_ROWS, _TOP_ROWS)

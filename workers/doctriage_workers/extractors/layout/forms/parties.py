@@ -24,7 +24,9 @@ def party_weights(party: str, form: str) -> dict[str, float]:
         weights |= {"under consignee": -1.0, "named consignee": 0.0}
     if form == "name":
         return weights | names.PARTY_MARKS[party]
-    return weights if party == "seller" else weights | {"any": -2.5, f"after {party}": 3.0}
+    own = {f"under {party}": 0.7, f"after {party}": 0.7}
+    # What stands in nobody's block is the seller's, as the document is.
+    return weights | (own if party == "seller" else {"any": -2.5, **dict.fromkeys(own, 3.0)})
 
 
 def mark_party(sheet: Sheet, found: Candidate) -> Candidate:
