@@ -8,7 +8,6 @@ from pathlib import Path
 import msgspec
 
 from doctriage_shared.errors import UsageError
-from doctriage_shared.sources import is_clutter
 
 MAX_COUNT = 1_000_000
 
@@ -74,4 +73,4 @@ def _earlier_documents(folder: Path, task: bytes) -> list[Path]:
 
 def _listed(folder: Path) -> list[Path]:
     paths = folder.iterdir() if folder.exists() else ()
-    return sorted(path for path in paths if not is_clutter(path.name))
+    return sorted(path for path in paths if not path.name.startswith("."))
