@@ -50,6 +50,14 @@ class Sweep(NamedTuple):
     accepted: Floats
     wrong: Floats
 
+    def within(self, max_error: float) -> NDArray[np.bool_]:
+        # The allowance keeps 29 wrong in 100 within 0.29, which floats would not.
+        return self.wrong <= max_error * self.accepted + 1e-9
+
+    def widest(self, max_error: float) -> float:
+        """The most that any threshold accepts with its error within the limit."""
+        return float(self.accepted[self.within(max_error)].max(initial=0))
+
 
 def counted(finished: Sequence[bool]) -> int:
     """How many of the sample, in turn order, count: those before the first unfinished review.
@@ -66,7 +74,7 @@ def certify(trials: Sequence[Trial], policy: Policy) -> Certificate:
     if not swept.thresholds.size:
         missing = fewest_reviews(policy) - len(trials)
         return Certificate(None, len(trials), 0, 0, missing if missing > 0 else None)
-    surplus = _surplus(swept.accepted, swept.wrong, _widest(swept, policy), policy)
+    surplus = _surplus(swept.accepted, swept.wrong, swept.widest(policy.max_error), policy)
     passing = np.flatnonzero(surplus >= 0)
     at = int(passing[-1] if passing.size else surplus.argmax())
     threshold = float(swept.thresholds[at])
@@ -143,15 +151,14 @@ def _surplus(
     return surplus
 
 
-def _widest(swept: Sweep, policy: Policy) -> float:
-    """The most trials that any threshold accepts with their error within the limit."""
-    return float(swept.accepted[swept.wrong <= policy.max_error * swept.accepted].max(initial=0))
-
-
 def _reviews_needed(swept: Sweep, sample: int, policy: Policy) -> int | None:
     """When some threshold would pass, if reviews went on much as they have."""
     picked = np.linspace(0, swept.thresholds.size - 1, _FORECAST_THRESHOLDS).round().astype(int)
-    accepted, wrong, widest = swept.accepted[picked], swept.wrong[picked], _widest(swept, policy)
+    accepted, wrong, widest = (
+        swept.accepted[picked],
+        swept.wrong[picked],
+        swept.widest(policy.max_error),
+    )
     # A short clean run is partly luck, so each rate is drawn towards a fifth of the limit.
     rates = (wrong + 0.2) / (accepted + 1 / policy.max_error)
 

@@ -1,0 +1,83 @@
+"""Predictions for documents whose gold nothing has learned from."""
+
+from collections.abc import Callable, Iterable, Sequence
+from typing import NamedTuple, TypeAlias
+
+from msgspec.structs import replace
+
+from doctriage_router.model import Model
+from doctriage_shared.records import Data, Example, Level, Policy, Rung
+from doctriage_shared.scoring.score import Score
+from doctriage_shared.tasks.task import Task
+from doctriage_trainer.predict import Prediction, predict
+from doctriage_trainer.promise import Trial
+
+Rebuild: TypeAlias = Callable[
+    [Sequence[Example], Sequence[Example]], tuple[Sequence[Example], Sequence[Example]]
+]
+"""Redoes the answers of extractors that learn, for a training part and a held-out part.
+
+The held-out part comes without its gold.
+"""
+
+
+def keep_answers(
+    training: Sequence[Example], held_out: Sequence[Example]
+) -> tuple[Sequence[Example], Sequence[Example]]:
+    """For answers that are out of sample already."""
+    return training, held_out
+
+
+class Fold(NamedTuple):
+    training: Sequence[Example]
+    held_out: Sequence[Example]
+
+
+class Judged(NamedTuple):
+    """A prediction against its gold. `levels` has the true level of each stage's answer.
+
+    Without gold there is no score, and every answer counts as Hard.
+    """
+
+    example: Example
+    prediction: Prediction
+    score: Score | None
+    levels: tuple[Level, ...]
+
+    @property
+    def level(self) -> Level:
+        return self.score.level if self.score else "hard"
+
+    @property
+    def trial(self) -> Trial:
+        stages = zip(self.prediction.stages, self.levels, strict=True)
+        return Trial(tuple((stage.p_easy, level != "easy") for stage, level in stages))
+
+
+def distinct(examples: Iterable[Example]) -> list[Example]:
+    """The first of the examples with each text, since a repeat is the same document."""
+    firsts: dict[str, Example] = {}
+    for example in examples:
+        firsts.setdefault(example.content.text, example)
+    return list(firsts.values())
+
+
+def make_fold(training: Sequence[Example], held_out: Sequence[Example], rebuild: Rebuild) -> Fold:
+    trained, blind = rebuild(training, [replace(example, gold=None) for example in held_out])
+    pairs = zip(blind, held_out, strict=True)
+    return Fold(trained, [replace(answered, gold=given.gold) for answered, given in pairs])
+
+
+def judge(
+    task: Task, ladder: Sequence[Rung], policy: Policy, model: Model, example: Example
+) -> Judged:
+    prediction = predict(task, ladder, policy, model, replace(example, gold=None))
+    if (gold := example.gold) is None:
+        return Judged(example, prediction, None, ("hard",) * len(prediction.stages))
+    score = task.score(prediction.data, gold)
+
+    def level_of(data: Data) -> Level:
+        return score.level if data == prediction.data else task.score(data, gold).level
+
+    levels = tuple(level_of(stage.data) for stage in prediction.stages)
+    return Judged(example, prediction, score, levels)

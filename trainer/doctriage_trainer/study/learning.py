@@ -1,0 +1,75 @@
+"""Automation against the number of reviews: cold starts, stopped early and put to the test."""
+
+import random
+from collections.abc import Sequence
+
+import numpy as np
+from msgspec import Struct
+from msgspec.structs import replace
+
+from doctriage_shared.records import Example, Policy, Rung
+from doctriage_shared.tasks.task import Task
+from doctriage_trainer.fit import fit
+from doctriage_trainer.study.holdout import Fold, Rebuild, judge, make_fold
+from doctriage_trainer.study.meter import Meter
+from doctriage_trainer.study.plans import by_stages
+from doctriage_trainer.study.ranking import Ranking
+
+STEPS = 5
+COLD_STARTS = 2
+FEWEST_REVIEWS, MOST_REVIEWS = 20, 2000
+MOST_TESTED = 200
+
+
+class Milestone(Struct, frozen=True):
+    """After so many random `reviews`, the shares of other documents that could skip review.
+
+    `promised` is at the certified threshold, and `possible` at the best one in hindsight.
+    """
+
+    reviews: int
+    promised: float
+    possible: float
+
+
+def learning_curve(
+    task: Task,
+    ladder: Sequence[Rung],
+    policy: Policy,
+    examples: Sequence[Example],
+    rebuild: Rebuild,
+    seed: int,
+    meter: Meter,
+) -> list[Milestone]:
+    """The mean of a few cold starts under `evidence`, each with the documents in another order."""
+    policy, rng = replace(policy, name="evidence"), random.Random(seed)
+    streams = [rng.sample(examples, len(examples)) for _ in range(COLD_STARTS)]
+    stops = _review_counts(len(examples))
+    milestones = []
+    with meter("Trying cold starts", len(stops) * len(streams)) as advance:
+        for reviews in stops:
+            shares = []
+            for stream in streams:
+                sample = [replace(e, turn=at, group=None) for at, e in enumerate(stream[:reviews])]
+                fold = make_fold(sample, stream[reviews:][-MOST_TESTED:], rebuild)
+                shares.append(_shares(task, ladder, policy, fold))
+                advance()
+            milestones.append(Milestone(reviews, *np.mean(shares, axis=0).tolist()))
+    return milestones
+
+
+def _review_counts(documents: int) -> list[int]:
+    """Where to stop, always leaving a fifth of the documents to test on."""
+    most = min(documents * 4 // 5, MOST_REVIEWS)
+    if most < 2 * FEWEST_REVIEWS:
+        return []
+    return [round(step**2) for step in np.linspace(FEWEST_REVIEWS**0.5, most**0.5, STEPS).tolist()]
+
+
+def _shares(task: Task, ladder: Sequence[Rung], policy: Policy, fold: Fold) -> tuple[float, float]:
+    model = fit(task, ladder, policy, fold.training)
+    judged = [judge(task, ladder, policy, model, example) for example in fold.held_out]
+    threshold = model.certificate.threshold if model.certificate else None
+    promised = sum(by_stages(each, ladder, threshold).treated == "easy" for each in judged)
+    possible = Ranking.of(judged).swept().widest(policy.max_error)
+    return promised / len(judged), possible / len(judged)
