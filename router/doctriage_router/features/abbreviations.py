@@ -43,10 +43,9 @@ def ambiguous(outline: Outline) -> Feature:
 
 def _uses(outline: Outline) -> Iterator[tuple[list[str], _Use]]:
     """The abbreviations of each heading, column of codes, label and line, weightiest first."""
-    for table in outline.tables:
-        for row in table.heading:
-            shouted = row.text.isupper() and any(len(word) > 5 for word in WORD.findall(row.text))
-            yield _abbreviations(row.text, shouted), _Use(_IN_HEADING, row)
+    for row in outline.headings:
+        shouted = row.text.isupper() and any(len(word) > 5 for word in WORD.findall(row.text))
+        yield _abbreviations(row.text, shouted), _Use(_IN_HEADING, row)
     for table in outline.tables:
         for column in table.columns:
             if column.kind == "text":

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from doctriage_router.features.grades import graded
 from doctriage_router.features.outline import Outline
-from doctriage_router.features.rows import VALUES, Row, kind_of
+from doctriage_router.features.rows import VALUES, Row, kind_of, value_of
 from doctriage_shared.records import Feature
 
 _SHARE = 0.3
@@ -35,7 +35,7 @@ def _columns(outline: Outline) -> Iterator[list[tuple[Row, str]]]:
                 pairs = zip(table.records, column.cells, strict=True)
                 yield [(row, cell.text if cell else "") for row, cell in pairs]
     for labelled in outline.cards:
-        yield [(row, row.cells[0].text.partition(": ")[2]) for row in labelled]
+        yield [(row, value_of(row)) for row in labelled]
 
 
 def _has_joined_field(row: Row) -> bool:

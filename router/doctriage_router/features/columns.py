@@ -8,7 +8,7 @@ from doctriage_router.features.grades import graded
 from doctriage_router.features.outline import Outline, sample
 from doctriage_router.features.rows import FIGURES, Cell, Row
 from doctriage_router.features.tables import Column, Table, overlapped
-from doctriage_router.features.vocabulary import WORD, Role, roles_in
+from doctriage_router.features.vocabulary import WORD, Role, abbreviated_roles, roles_in
 from doctriage_shared.records import Feature
 
 _REGULAR = 0.6
@@ -18,16 +18,24 @@ _FITS: dict[Role, frozenset[str]] = {
     "quantity": FIGURES,
     "price": FIGURES,
     "amount": FIGURES,
+    "measure": FIGURES | {"text"},
+    "code": frozenset({"number", "code", "date"}),
     "date": frozenset({"date", "code"}),
     "name": frozenset({"text", "code"}),
 }
-_NUMBERED = re.compile(r"\b(?:no|nr|number|id|code|nummer|n°)\b|[#№]|^item$", re.IGNORECASE)
+_NUMBERED = re.compile(r"[#№]|n°|^(?:item|arti[ck]\w+|warehouse|department|lager)$", re.IGNORECASE)
+_PHRASE = re.compile(r"[^\W\d_]{2},? [^\W\d_]")
+_STARTS_AS_FIGURE = re.compile(r"(?:\W{1,3}|[^\W\d_]{1,3}\.? )?\d")
 _DIGIT = re.compile(r"\d")
 
 
 def spanning(outline: Outline) -> Feature:
     """Cells that run over several columns, or that hold for the rows below them."""
-    rows = [row for table in outline.tables for row in (*_across(table), *_down(table))]
+    rows = [
+        row
+        for table in outline.tables
+        for row in (*_across(table), *_over_figures(table), *_down(table))
+    ]
     return graded(len(rows), 1, rows)
 
 
@@ -43,6 +51,15 @@ def _across(table: Table) -> Iterator[Row]:
     for upper, lower in pairwise(table.heading):
         if len(upper.cells) < len(lower.cells) and _groups_columns(upper, table):
             yield upper
+
+
+def _over_figures(table: Table) -> Iterator[Row]:
+    """Words in place of a figure, with the next figure missing: a grid keeps no more of a span."""
+    for column, following in pairwise(table.columns):
+        if following.kind in FIGURES and None in following.cells:
+            for row, cell, rest in zip(table.records, column.cells, following.cells, strict=True):
+                if cell and not rest and column.kind != "text" and _PHRASE.search(cell.text):
+                    yield row
 
 
 def _covers(table: Table, cell: Cell) -> int:
@@ -101,7 +118,7 @@ def _is_filled(column: Column) -> bool:
 
 
 def _contradicts(column: Column) -> bool:
-    roles = roles_in(column.heading)
+    roles = roles_in(column.heading) or abbreviated_roles(column.heading)
     if not roles or column.kind == "mark":
         return False
     if column.kind == "number" and _NUMBERED.search(column.heading):
@@ -109,7 +126,8 @@ def _contradicts(column: Column) -> bool:
     if any(column.kind in _FITS[role] for role in roles):
         return False
     if column.kind in ("text", "code"):
-        # "2 boxes" and "3 May" are text by their kind, yet fit a quantity and a date.
-        cells = [cell.text for cell in column.cells if cell]
-        return 4 * sum(bool(_DIGIT.search(text)) for text in cells) < 3 * len(cells)
+        # "2 boxes" and "May 3" are text by their kind, yet fit a quantity and a date.
+        fits = _DIGIT.search if {"date", "code"} & {*roles} else _STARTS_AS_FIGURE.match
+        cells = [cell.text for cell in column.cells if cell and cell.kind != "mark"]
+        return 4 * sum(bool(fits(text)) for text in cells) < 3 * len(cells)
     return True

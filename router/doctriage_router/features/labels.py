@@ -1,13 +1,12 @@
 """The feature of values that nothing names."""
 
-import re
 from collections.abc import Iterator
 from itertools import pairwise, takewhile
 
 from doctriage_router.features.grades import graded
 from doctriage_router.features.outline import Outline
 from doctriage_router.features.rows import FIGURES, VALUES, Row
-from doctriage_router.features.vocabulary import TAX, TOTAL, WORD, roles_in
+from doctriage_router.features.vocabulary import TAX, TOTAL, roles_in
 from doctriage_shared.records import Feature
 
 _FEWEST_BARE = 2
@@ -24,7 +23,7 @@ def unlabeled(outline: Outline) -> Feature:
             rows += table.records
         elif table.columns[0].kind == "text":
             rows += (row for row in table.records if all(c.kind in FIGURES for c in row.cells))
-    if not _has_heading(outline):
+    if not outline.running_heading:
         rows += (row for row in outline.running if _ends_in_bare_figures(row))
     return graded(len(rows), _FEWEST_BARE, rows)
 
@@ -47,13 +46,6 @@ def _labels_next(above: Row, row: Row) -> bool:
     return short and bool(roles_in(last) or TOTAL.search(last) or TAX.search(last))
 
 
-def _has_heading(outline: Outline) -> bool:
-    """Whether running records have a line of column names above them."""
-    first = outline.running[0].number if outline.running else 0
-    above = [row for row in outline.outside if row.number < first][-3:]
-    return any(len(roles_in(row.text)) > 1 and not re.search(r"\d", row.text) for row in above)
-
-
 def _ends_in_bare_figures(row: Row) -> bool:
-    words = row.text.rsplit(None, 2)[-2:]
-    return all(not WORD.search(word) and any(map(str.isdigit, word)) for word in words)
+    """A sentence ends in words or a full stop; a row with its gaps lost ends in its figures."""
+    return row.text[-1].isdigit() and not row.text.startswith(("-", "•"))

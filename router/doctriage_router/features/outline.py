@@ -6,11 +6,12 @@ from typing import NamedTuple
 
 from doctriage_router.features.rows import DATE, Row, rows_of
 from doctriage_router.features.tables import Table, tables_in
+from doctriage_router.features.vocabulary import WORD
 from doctriage_shared.content import Content
 
 _VALUE = re.compile(
     r"(?<![\w.,])(?=\d)(?:(?P<hours>\d\d?[.:]\d\d ?[-–] ?\d\d?[.:]\d\d(?![\d.,]))"
-    rf"|(?P<date>{DATE})|(?P<amount>[\d.,]{{1,15}}[.,]\d\d?(?![.,]?\d))|(?P<number>\d[\d/-]*))"
+    rf"|(?P<date>{DATE}|\d\d?:\d\d)|(?P<amount>[\d.,]{{1,15}}[.,]\d\d?(?![.,]?\d))|(?P<number>\d[\d/-]*))"
 )
 _DIGIT = re.compile(r"\d")
 _SAMPLE = 200
@@ -19,14 +20,21 @@ _FEWEST_CARD_LINES = 8
 
 
 class Outline(NamedTuple):
-    """`outside` are the rows of no table. `cards` has the rows of each label that records repeat,
-    and `running` the lines of text that each state a record."""
+    """`outside` are the rows of no table. `cards` has the rows of each label that records repeat.
+
+    `running` are lines of text that each state a record, and `running_heading` names their values.
+    """
 
     rows: list[Row]
     tables: list[Table]
     outside: list[Row]
     cards: list[list[Row]]
     running: list[Row]
+    running_heading: list[Row]
+
+    @property
+    def headings(self) -> list[Row]:
+        return [row for table in self.tables for row in table.heading] + self.running_heading
 
 
 def outline_of(content: Content) -> Outline:
@@ -34,12 +42,25 @@ def outline_of(content: Content) -> Outline:
     tables = tables_in(rows)
     inside = {row for table in tables for row in table.rows}
     outside = [row for row in rows if row not in inside]
-    return Outline(rows, tables, outside, _cards(outside), _running(outside))
+    running = _running(outside)
+    above = outside[: outside.index(running[0])][-1:] if running else []
+    heading = [row for row in above if _lists_names(row)]
+    return Outline(rows, tables, outside, _cards(outside), running, heading)
+
+
+def _lists_names(row: Row) -> bool:
+    """Whether a line is a string of capitalised names, and no sentence."""
+    words = WORD.findall(row.text)
+    named = 2 * sum(word[0].isupper() for word in words) >= len(words)
+    return len(words) > 2 and named and row.form == "text" and not _DIGIT.search(row.text)
 
 
 def sample(rows: list[Row]) -> list[Row]:
-    """Evenly spread rows: enough to tell how a document is worded, however long it is."""
-    return rows[:: len(rows) // _SAMPLE + 1]
+    """The ends and an even spread: enough to tell how a document is worded, however long."""
+    if len(rows) <= _SAMPLE:
+        return rows
+    end = _SAMPLE // 8
+    return rows[:end] + rows[end : -end : len(rows) // _SAMPLE + 1] + rows[-end:]
 
 
 def _cards(rows: list[Row]) -> list[list[Row]]:

@@ -4,7 +4,7 @@ import re
 
 from doctriage_router.features.grades import graded
 from doctriage_router.features.outline import Outline
-from doctriage_router.features.rows import Row
+from doctriage_router.features.rows import Row, value_of
 from doctriage_router.features.vocabulary import CURRENCIES, EVERY, SCALE
 from doctriage_shared.records import Feature
 
@@ -12,6 +12,7 @@ DENSE = 50
 
 _PROSE_WORDS = 8
 _PROSE_SHARE = 0.6
+_CURRENCIES = frozenset(CURRENCIES.split())
 _COLUMN_UNIT = re.compile(
     rf"\b(?:{CURRENCIES.replace(' ', '|')})\b|[$€£¥₽]|[(\[](?:[a-zµ°]{{1,2}}|[CM]M|KG|°C|kWh|min|000s?)[)\]]"
 )
@@ -25,16 +26,11 @@ def context(outline: Outline) -> Feature:
         rows += (row for row in table.before if _covers_all(row))
         rows += (row for row in table.heading if _COLUMN_UNIT.search(row.text))
     if outline.tables:
-        rows += (row for row in outline.outside if row.label and _sets_currency(row))
+        rows += (row for row in outline.outside if row.label and value_of(row) in _CURRENCIES)
     first = min((each[0].number for each in (outline.running, *outline.cards) if each), default=0)
     above = [row for row in outline.outside if row.number < first][-3:]
     rows += (row for row in above if _covers_all(row))
     return graded(len(set(rows)), 1, rows)
-
-
-def _sets_currency(row: Row) -> bool:
-    value = row.text.rpartition(":")[2].strip(" *|")
-    return value in CURRENCIES.split()
 
 
 def _covers_all(row: Row) -> bool:

@@ -90,6 +90,12 @@ def rows_of(content: Content) -> list[Row]:
     return rows
 
 
+def value_of(row: Row) -> str:
+    """What follows the label of a pair."""
+    value = row.cells[0].text.replace("：", ":").partition(":")[2].strip(" *")
+    return value or "".join(cell.text.lstrip(": ") for cell in row.cells[1:2])
+
+
 def kind_of(text: str) -> Kind:
     found = _KIND.fullmatch(text) if len(text) <= _LONGEST_VALUE else None
     return cast(Kind, found.lastgroup) if found else "text"

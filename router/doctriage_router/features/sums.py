@@ -3,11 +3,11 @@
 import re
 from collections.abc import Iterator
 from itertools import combinations, pairwise
+from typing import NamedTuple, TypeAlias
 
 from doctriage_router.features.grades import graded
 from doctriage_router.features.outline import Outline
-from doctriage_router.features.rows import FIGURES, Row
-from doctriage_router.features.tables import Table
+from doctriage_router.features.rows import FIGURES, Kind, Row, kind_of, value_of
 from doctriage_router.features.vocabulary import ADDED, TAX, TOTAL, roles_in
 from doctriage_shared.records import Feature
 from doctriage_shared.values.numbers import readings
@@ -17,6 +17,7 @@ _FIGURES_TRIED = 6
 _CLOSING_ROWS = 50
 _LONGEST_NOTE = 200
 _CENT = 0.011
+_ABOUT = 1.4
 
 _FIGURE = re.compile(r"(?<![\d.,/:])\d+(?:[.,]\d+)*(?![/:-]?\d)")
 _RATE = re.compile(r"(?<![\d.,])\d{1,2}(?:[.,]\d{1,3})? ?%")
@@ -24,23 +25,42 @@ _ADJUSTMENT = re.compile(r"%|discount|rabatt|remise|descuento|sconto|скидк�
 _AMOUNT = re.compile(r"\d[.,]\d\d(?![\d%]| %|[.,]\d)")
 
 
+_Record: TypeAlias = tuple[Row, ...]
+
+
+class _Named(NamedTuple):
+    heading: str
+    kind: Kind
+
+
 def uncomputed(outline: Outline) -> Feature:
     """Quantities and prices with no amount, amounts with no total, or a rate still to apply."""
     totals = _totals(outline.rows)
     rows = [] if any(TAX.search(row.text) for row in totals) else list(_open_rates(outline.outside))
     billed = []
-    for table in outline.tables:
-        if _shows_products(table.records):
-            billed.append(table.records)
-        elif _has_factors_only(table):
-            rows += table.heading or table.records[:1]
-        elif _ends_in_amounts(table):
-            billed.append(table.records)
-    if _shows_products(outline.running):
-        billed.append(outline.running)
+    for columns, records in _listings(outline):
+        if _shows_products(records):
+            billed.append(records)
+        elif _has_factors_only(columns):
+            rows += records[0]
+        elif _ends_in_amounts(columns) and len(records) > 1:
+            billed.append(records)
     if billed and not totals and not _is_summed(longest := max(billed, key=len), outline.rows):
-        rows.append(longest[-1])
+        rows += longest[-1]
     return graded(len(rows), 1, rows)
+
+
+def _listings(outline: Outline) -> Iterator[tuple[list[_Named], list[_Record]]]:
+    """Tables, cards and running lines alike as named columns and records."""
+    for table in outline.tables:
+        columns = [_Named(column.heading, column.kind) for column in table.columns]
+        yield columns, [(row,) for row in table.records]
+    if outline.cards:
+        firsts = (labelled[0] for labelled in outline.cards)
+        columns = [_Named(row.label or "", kind_of(value_of(row))) for row in firsts]
+        yield columns, list(zip(*outline.cards, strict=False))
+    if outline.running:
+        yield [], [(row,) for row in outline.running]
 
 
 def _totals(rows: list[Row]) -> list[Row]:
@@ -66,57 +86,60 @@ def _open_rates(rows: list[Row]) -> Iterator[Row]:
             yield row
 
 
-def _has_factors_only(table: Table) -> bool:
+def _has_factors_only(columns: list[_Named]) -> bool:
     figures = [
         column
-        for column in table.columns
+        for column in columns
         if column.kind in FIGURES and not _ADJUSTMENT.search(column.heading)
     ]
-    if not figures:
-        return False
-    last = figures[-1]
     roles = [set(roles_in(column.heading)) for column in figures[-2:]]
-    if last.kind == "product" or roles in ([{"quantity"}, {"price"}], [{"price"}, {"quantity"}]):
+    if roles in ([{"quantity"}, {"price"}], [{"price"}, {"quantity"}]):
         return True
-    # Under headings that say nothing, a count beside one amount is a quantity and its price.
-    kinds = {column.kind for column in figures}
-    unnamed = len(figures) == 2 and not roles[0] and not roles[1]
-    return unnamed and kinds == {"number", "amount"} and figures[0] is not table.columns[0]
+    kinds = [column.kind for column in figures]
+    if kinds[-1:] == ["product"]:
+        return True
+    # A count beside one amount is a quantity and its price, unless a heading says otherwise.
+    paired = sorted(kinds) == ["amount", "number"] and figures[0] is not columns[0]
+    return paired and roles[0] | roles[1] <= {"quantity", "price"}
 
 
-def _ends_in_amounts(table: Table) -> bool:
-    last = table.columns[-1]
-    billing = last.kind == "amount" and roles_in(last.heading) == ["amount"]
-    alone = not any("amount" in roles_in(column.heading) for column in table.columns[:-1])
-    return billing and alone and len(table.records) > 1 and not TOTAL.search(last.heading)
+def _ends_in_amounts(columns: list[_Named]) -> bool:
+    amounts = [column for column in columns if "amount" in roles_in(column.heading)]
+    if not amounts or amounts != columns[-1:]:
+        return False
+    return amounts[0].kind == "amount" and not TOTAL.search(amounts[0].heading)
 
 
-def _shows_products(records: list[Row]) -> bool:
+def _shows_products(records: list[_Record]) -> bool:
     tried = records[:_RECORDS_TRIED]
-    return bool(tried) and 2 * sum(map(_shows_product, tried)) >= len(tried)
+    return 2 * sum(map(_shows_product, tried)) >= len(tried)
 
 
-def _shows_product(row: Row) -> bool:
+def _shows_product(record: _Record) -> bool:
     return any(
         z > 0 and abs(x * y - z) < _CENT
-        for x, y, z in combinations(_figures(row)[-_FIGURES_TRIED:], 3)
+        for x, y, z in combinations(_figures(*record)[-_FIGURES_TRIED:], 3)
     )
 
 
-def _is_summed(records: list[Row], rows: list[Row]) -> bool:
-    """Whether the sum of the records' last figures is printed, if with no word for a total."""
-    closing = [figure for row in rows[-_CLOSING_ROWS:] for figure in _figures(row)]
-    amounts = [figures[-1] for row in records if (figures := _figures(row))]
+def _is_summed(records: list[_Record], rows: list[Row]) -> bool:
+    """Whether a figure after the records is about their sum, whatever word goes with it."""
+    amounts = [figures[-1] for record in records if (figures := _figures(*record))]
+    if not amounts:
+        return False
     # A total's own row may pass for the last record.
-    sums = sum(amounts), sum(amounts[:-1])
-    return any(abs(figure - sums[0]) < _CENT for figure in closing) or (
-        len(amounts) > 2 and abs(amounts[-1] - sums[1]) < _CENT
-    )
+    if len(amounts) > 2 and abs(2 * amounts[-1] - sum(amounts)) < _CENT:
+        return True
+    end = rows.index(records[-1][-1]) + 1
+    closing = [row for row in rows[end : end + _CLOSING_ROWS] if _AMOUNT.search(row.text)]
+    total = sum(amounts)
+    return any(total / _ABOUT <= figure <= total * _ABOUT for figure in _figures(*closing))
 
 
-def _figures(row: Row) -> list[float]:
+def _figures(*rows: Row) -> list[float]:
     texts = (
         cell.text.replace(" ", "") if cell.kind in ("amount", "number") else cell.text
+        for row in rows
         for cell in row.cells
         if cell.kind != "date"
     )

@@ -88,10 +88,10 @@ def _records(rows: list[Row]) -> list[Row]:
 
 
 def _alternate(rows: list[Row]) -> bool:
-    """Whether every second row holds other kinds of cell, and not merely fewer."""
+    """Whether every second row holds other kinds of cell, beyond a first one left out or dittoed."""
     shapes = [[cell.kind in VALUES for cell in row.cells] for row in rows]
     first, second = shapes[:2]
-    if second == first[-len(second) :]:
+    if second[1:] == first[len(first) - len(second) + 1 :]:
         return False
     return all(shape == (second if at % 2 else first) for at, shape in enumerate(shapes))
 

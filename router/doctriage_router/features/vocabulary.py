@@ -1,26 +1,50 @@
 """The words that headings and labels use, in the main European languages."""
 
 import re
+from collections import defaultdict
+from functools import cache
 from typing import Literal, TypeAlias
 
-Role: TypeAlias = Literal["quantity", "price", "amount", "date", "name"]
+Role: TypeAlias = Literal["quantity", "price", "amount", "measure", "date", "code", "name"]
 
 _ROLES: dict[Role, str] = {
-    "quantity": """qty quantity units hours hrs nights days count pieces pcs menge anzahl stück
-        stunden nächte quantité qté heures nuits cantidad cant unidades horas noches quantità qtà
-        ore aantal uren quantidade qtd ilość antal množství количество кол кількість часы""",
-    "price": """price rate fare tariff preis einzelpreis stückpreis satz stundensatz prix tarif
-        precio tarifa prezzo tariffa prijs tarief preço cena pris цена тариф ставка ціна""",
-    "amount": """amount total subtotal sum cost balance debit credit betrag gesamt gesamtpreis
-        summe saldo montant solde importe monto importo totale bedrag totaal valor kwota wartość
-        belopp částka сумма стоимость сума вартість""",
-    "date": "date dated datum tag fecha data дата",
-    "name": """description name item product service goods details particulars beschreibung
-        bezeichnung leistung désignation libellé nom produit prestation descripción concepto
-        producto servicio descrizione prodotto omschrijving naam descrição opis nazwa
-        наименование описание товар услуга назва найменування""",
+    "quantity": """qty quantity units hours hrs nights days count pieces pcs litres liters menge
+        anzahl stück stunden nächte tage quantité qté heures nuits jours cantidad cant unidades
+        horas noches días quantità qtà ore giorni aantal uren quantidade qtd ilość liczba godziny
+        antal timmar timer množství počet määrä miktar adet cantitate mennyiség количество кол
+        кількість часы""",
+    "price": """price rate fare tariff preis satz prix tarif precio tarifa prezzo tariffa prijs
+        tarief preço cena stawka pris hinta fiyat preț ár цена тариф ставка ціна""",
+    "amount": """amount total subtotal sum cost value balance debit credit fee pay betrag gesamt
+        gesamtpreis summe wert kosten saldo montant valeur coût solde importe monto coste importo
+        valore costo totale bedrag totaal waarde valor montante kwota wartość koszt belopp beløb
+        beløp summa částka celkem yhteensä tutar toplam valoare összeg сумма стоимость сума
+        вартість""",
+    "measure": """weight volume distance miles length score result points gewicht entfernung
+        ergebnis punkte poids résultat peso distancia resultado risultato afstand waga wynik vikt
+        вес объём результат вага""",
+    "date": """date dated time departure arrival datum tag uhrzeit abfahrt ankunft départ arrivée
+        fecha salida llegada data partenza arrivo vertrek aankomst partida chegada odjazd przyjazd
+        dato päivä tarih dátum дата время отправление""",
+    "code": """number no nr code id reference sku nummer numéro référence número código referencia
+        numero codice numer kod номер код артикул""",
+    "name": """description name item article product service goods details particulars title
+        customer supplier employee city destination location station warehouse department
+        beschreibung bezeichnung leistung artikel produkt kunde lieferant mitarbeiter ort ziel
+        lager désignation libellé nom produit prestation client fournisseur ville lieu descripción
+        concepto nombre artículo producto servicio cliente ciudad destino descrizione nome articolo
+        prodotto città omschrijving naam klant plaats descrição artigo produto função opis nazwa
+        towar stacja beskrivning namn vara beskrivelse navn popis název kuvaus nimi açıklama
+        denumire megnevezés наименование описание название товар услуга клиент город назва
+        найменування""",
 }
 _ROLE_OF = {word: role for role, words in _ROLES.items() for word in words.split()}
+# Germanic languages join words, and the last part says what the whole is.
+_LAST_PART = re.compile(r"(?<=\w{3})(?:preis|prijs|pris|satz|betrag|bedrag|belopp|datum|nummer)$")
+_CUT_SHORT = re.compile(r"\b([^\W\d_]{3,8})\.")
+_PER_UNIT = frozenset(
+    "unit each per hourly daily pro je par unitaire por unitario unitário".split()
+)
 
 WORD = re.compile(r"[^\W\d_]+")
 
@@ -36,14 +60,18 @@ TAX = re.compile(
     r"\b(?:vat|tax|gst|mwst|ust|\w*steuer(?:betrag)?|tva|iva|btw|moms|dph|ндс|пдв)\b", re.IGNORECASE
 )
 ADDED = re.compile(
-    r"\b(?:plus|add|added|less|minus|deduct|excl|exclud\w+|exclusive|subject to|surcharge|zzgl"
-    r"|zuzüglich|abzüglich|en sus|ajouter|hors|más|añadir|più|mais|плюс|сверх|без)\b",
+    r"\b(?:plus|add|added|additional|extra|less|minus|deduct\w*|e[xs][ck]l\w*|subject to|surcharge"
+    r"|zzgl|zuzüglich|abzüglich|\w*[zs]uschlag|aufschlag|en sus|ajout\w+|major\w+|hors|más|añad\w+"
+    r"|recargo|più|aggiun\w+|maggior\w+|mais|acresc\w+|toeslag|dolicz\w+|tillkommer|плюс|сверх"
+    r"|без|надбавка|додатково)\b",
     re.IGNORECASE,
 )
 
 EVERY = re.compile(
-    r"\b(?:all|every|each|throughout|alle[nr]?|sämtliche[nr]?|jede[nr]?|tous|toutes|chaque"
-    r"|tod[oa]s|cada|tutt[ei]|ogni|elke|wszystki\w{1,2}|alla|все[хм]?|кажд\w{2,3}|[ув]сі[хм]?)\b",
+    r"\b(?:all|every|each|throughout|alle[nrs]?|sämtliche[nr]?|jede[nrs]?|tous|toutes|chaque"
+    r"|tod[oa]s|cada|tutt[ei]|ogni|elke?|wszystki\w{1,2}|każd\w+|alla|samtliga|varje|všechn\w"
+    r"|kaikki|tüm|toate|minden|все[хм]?|кажд\w{2,3}|[ув]сі[хм]?|unless otherwise|appl(?:y|ies) to"
+    r"|expressed|angaben in|gilt für|exprimée?s|expresad[oa]s|espress[ie]|expressos|указаны в)\b",
     re.IGNORECASE,
 )
 
@@ -63,4 +91,28 @@ WELL_KNOWN = frozenset(f"{_WELL_KNOWN} {CURRENCIES}".lower().split())
 
 def roles_in(text: str) -> list[Role]:
     """What each known word of a heading says that its column holds."""
-    return [_ROLE_OF[word] for word in WORD.findall(text.lower()) if word in _ROLE_OF]
+    words = WORD.findall(text.lower())
+    roles = [role for word in words if (role := _ROLE_OF.get(word) or _role_of_last_part(word))]
+    if "amount" in roles and not _PER_UNIT.isdisjoint(words):
+        return ["price"]
+    return roles
+
+
+def abbreviated_roles(text: str) -> list[Role]:
+    """The role of each word cut short with a full stop, where all that begin so agree on it."""
+    found = (_roles_by_start().get(start, set()) for start in _CUT_SHORT.findall(text.lower()))
+    return [role for roles in found if len(roles) == 1 for role in roles]
+
+
+@cache
+def _roles_by_start() -> dict[str, set[Role]]:
+    roles = defaultdict(set)
+    for word, role in _ROLE_OF.items():
+        for length in range(3, len(word)):
+            roles[word[:length]].add(role)
+    return roles
+
+
+def _role_of_last_part(word: str) -> Role | None:
+    found = _LAST_PART.search(word) if len(word) > 6 else None
+    return _ROLE_OF[found[0]] if found else None
