@@ -1,16 +1,25 @@
 """One array of a schema, read from a document."""
 
+from collections.abc import Iterator
 from typing import Any, NamedTuple
 
 from doctriage_shared.places import Places
 from doctriage_shared.records import Reason
 from doctriage_shared.tasks.record import RecordTask
-from doctriage_shared.tasks.schema import Field, Group, Table
+from doctriage_shared.tasks.schema import Table, show_path
 from doctriage_shared.tasks.shaping import shape
-from doctriage_shared.text import squash
-from doctriage_workers.extractors.layout.tables.lessons import TableLessons
-
-_WORDS = {"quantity": ["qty", "menge"], "unit_price": ["price", "rate"], "amount": ["total", "ext"]}
+from doctriage_workers.extractors.layout.tables.assembly import Item, assemble
+from doctriage_workers.extractors.layout.tables.cells import Row, rows_of
+from doctriage_workers.extractors.layout.tables.completeness import doubts
+from doctriage_workers.extractors.layout.tables.entries import Entry
+from doctriage_workers.extractors.layout.tables.itemized import itemized
+from doctriage_workers.extractors.layout.tables.lanes import unfold
+from doctriage_workers.extractors.layout.tables.lessons import TableLesson, TableLessons
+from doctriage_workers.extractors.layout.tables.lists import listed
+from doctriage_workers.extractors.layout.tables.sections import headless_layout
+from doctriage_workers.extractors.layout.tables.survey import Survey
+from doctriage_workers.extractors.layout.tables.values import Flat, nested, typed_items
+from doctriage_workers.extractors.layout.tables.wanted import Wanted
 
 
 class FoundTable(NamedTuple):
@@ -21,27 +30,75 @@ class FoundTable(NamedTuple):
     problems: tuple[Reason, ...]
 
 
+class Attempt(NamedTuple):
+    """One way of reading the table. `guessed` fields got their columns by elimination."""
+
+    survey: Survey
+    items: list[Item]
+    flats: list[Flat]
+    doubts: list[str]
+    guessed: set[str]
+
+    @property
+    def merit(self) -> float:
+        cells = sum(item.filled for item in self.items)
+        return cells * (0.6 if self.doubts else 1) * (0.8 if self.guessed else 1)
+
+
 def read_table(
     task: RecordTask, table: Table, places: Places, lessons: TableLessons | None
 ) -> FoundTable:
-    members = table.row.members if isinstance(table.row, Group) else {}
-    keys = {
-        squash(word): key
-        for key, member in members.items()
-        if isinstance(member, Field)
-        for word in (key, *_WORDS.get(key, ()))
-    }
-    heading: list[str | None] = []
-    rows, lines = [], set()
-    for line in places.content.lines:
-        named = [keys.get(squash(segment.text)) for segment in line.segments]
-        if len(set(named) - {None}) > 1:
-            heading = named
-        elif heading and len(named) == len(heading):
-            row = {k: s.text for k, s in zip(heading, line.segments, strict=True) if k}
-            problems: list[Reason] = []
-            typed = shape(table.row, row, places.conventions, problems)
-            if not problems and any(map(squash, row.values())):
-                rows.append(typed)
-                lines.add(line.number)
-    return FoundTable(rows, frozenset(lines), ())
+    lesson = (lessons.tables.get(table.name) if lessons else None) or TableLesson()
+    best = best_attempt(Wanted(task, table, lesson.headings), places, lesson)
+    path = tuple(table.name.split("."))
+    problems = [Reason("incomplete", f"{show_path(path)}: {doubt}", path) for doubt in best.doubts]
+    if best.guessed:
+        fields = ", ".join(sorted(task.fields[name].key.replace("_", " ") for name in best.guessed))
+        text = f"{show_path(path)}: no heading says which column holds {fields}"
+        problems.append(Reason("guessed", text, path))
+    rows = shape(table, nested(table, best.flats), places.conventions, problems, path)
+    lines = frozenset(row.line.number for item in best.items for row in item.rows)
+    return FoundTable(rows, lines, tuple(problems))
+
+
+def best_attempt(wanted: Wanted, places: Places, lesson: TableLesson) -> Attempt:
+    rows = unfold(rows_of(places.content), wanted)
+    return max(_attempts(rows, wanted, places, lesson), key=lambda attempt: attempt.merit)
+
+
+def _attempts(
+    rows: list[Row], wanted: Wanted, places: Places, lesson: TableLesson
+) -> Iterator[Attempt]:
+    """Tables and cards first. Only if there are none: lists, and columns without a heading."""
+    decimal = places.conventions.decimal
+
+    def survey(lenient: bool = False) -> Survey:
+        return Survey(rows, wanted, lesson, decimal, lenient)
+
+    strict = survey()
+    first = _attempt(strict, strict.headed(), places)
+    if strict.tables and any(mapping.grid.body.unread for mapping in strict.tables) and first.doubts:
+        lenient = survey(lenient=True)
+        second = _attempt(lenient, lenient.headed(), places)
+        if len(second.doubts) < len(first.doubts):
+            first = second
+    yield first
+    is_sound = len(first.items) > 1 or bool(strict.tables)
+    if first.items and is_sound and not (first.doubts and first.guessed):
+        return
+    plain = survey()
+    inside = [row for row in rows if plain.scope is None or row in plain.scope]
+    if len(wanted.targets) == 1:
+        yield _attempt(plain, listed(rows, wanted), places)
+        return
+    yield _attempt(plain, plain.in_order(itemized(inside, wanted, decimal)), places)
+    if layout := headless_layout(inside):
+        bare = survey()
+        yield _attempt(bare, bare.entries([bare.map(layout)]), places)
+
+
+def _attempt(survey: Survey, entries: list[Entry], places: Places) -> Attempt:
+    items, scraps = assemble(entries, survey.wanted)
+    flats = typed_items(items, survey.wanted, places)
+    guessed = {name for mapping in survey.tables for name in mapping.guessed}
+    return Attempt(survey, items, flats, list(doubts(survey, entries, items, flats, scraps)), guessed)

@@ -1,0 +1,162 @@
+"""What a document says of a table's fields, in reading order."""
+
+from collections import Counter
+from collections.abc import Iterator, Sequence, Set
+from dataclasses import dataclass
+from typing import Literal
+
+from doctriage_workers.extractors.layout.tables.cells import TYPED, Row, overlap
+from doctriage_workers.extractors.layout.tables.facts import facts_in, value_for
+from doctriage_workers.extractors.layout.tables.mapping import Mapping
+from doctriage_workers.extractors.layout.tables.records import Record
+from doctriage_workers.extractors.layout.tables.summaries import CONTINUED, PAGE_NUMBER
+from doctriage_workers.extractors.layout.tables.terms import concepts_of
+from doctriage_workers.extractors.layout.tables.wanted import Target, Wanted
+
+_GROUP_WORDS = ("above", "heading", "group", "section", "category")
+
+
+@dataclass(slots=True, eq=False)
+class Entry:
+    """A table's "row", a "part" of a record, a group's "title", or a "total".
+
+    `source` is the heading or label that it was found by. A field that the source has and this
+    entry leaves empty has the value "".
+    """
+
+    kind: Literal["row", "part", "title", "total"]
+    source: str
+    values: dict[str, str]
+    rows: list[Row]
+
+
+def lines_taken(target: Target) -> str:
+    """How many of a cell's lines a field takes, unless gold says otherwise."""
+    if target.expects in ("number", "date", "code"):
+        return "first"
+    is_name = "name" in concepts_of(target.field.description)
+    return "all" if target.is_prose and not is_name else "wrapped"
+
+
+def record_entries(
+    mapping: Mapping, records: Sequence[Record], kind: Literal["row", "part"], wanted: Wanted
+) -> list[Entry]:
+    grid, entries = mapping.grid, []
+    columns = [
+        (name, key, mapping.lesson.lines.get(name) or lines_taken(wanted.targets[name]))
+        for name, key in mapping.columns.items()
+    ]
+    for record in records:
+        values = {name: grid.text(record, key, lines) for name, key, lines in columns}
+        for name, key, _ in columns:
+            target = wanted.targets[name]
+            if values[name] and target.expects in ("number", "date"):
+                is_more = record.cells[key][0].shape not in TYPED
+                values[name] = (is_more and value_for(target, values[name])) or values[name]
+        if kind == "row" and mapping.signed:
+            name, out, into = mapping.signed
+            spent = grid.text(record, out, "first").strip("-−()")
+            values[name] = f"-{spent}" if spent.strip("0.,") else grid.text(record, into, "first")
+        for fact in grid.facts.get(record, ()):
+            values[fact.field] = values.get(fact.field) or fact.value
+        rows = [record.anchor.row, *(p.row for p in record.lines if p is not record.anchor)]
+        entries.append(Entry(kind, grid.layout.key, values, rows))
+    if kind == "row":
+        _fill_down(mapping, entries, wanted)
+    return entries
+
+
+def _fill_down(mapping: Mapping, entries: list[Entry], wanted: Wanted) -> None:
+    """A value at the left that is printed once for several rows belongs to them all."""
+    fields = {key: name for name, key in mapping.columns.items()}
+    nested = any(t.field.table != wanted.table.name for t in wanted.targets.values())
+    leader: list[bool] = []
+    for key in mapping.grid.shapes:
+        name = fields.get(key, "")
+        if not name:
+            if mapping.grid.shapes[key].total() >= len(mapping.grid.sample) and leader:
+                return
+            continue
+        target = wanted.targets[name]
+        printed = [bool(entry.values[name]) for entry in entries]
+        is_parent = nested and target.field.table == wanted.table.name
+        is_label = target.expects != "number" and not target.concepts & {"sku", "position", "barcode"}
+        repeats = printed.count(False) >= (1 if target.expects == "date" else 0.3 * len(entries))
+        if not printed[0] or not (is_parent or (is_label and repeats)) or leader not in ([], printed):
+            return
+        leader, value = printed, ""
+        for entry in entries:
+            value = entry.values[name] = entry.values[name] or value
+
+
+def fact_entries(rows: Sequence[Row], wanted: Wanted, marked_only: Set[Row]) -> Iterator[Entry]:
+    """The labelled values of some lines. Text runs on into the unlabelled lines below it."""
+    open_ones: list[tuple[Entry, str, Row, int]] = []
+    for row in rows:
+        if row in marked_only and ":" not in row.line.text and len(row.cells) not in (2, 4, 6):
+            continue
+        facts = facts_in(row.cells, wanted)
+        if not facts:
+            open_ones = list(_run_on(open_ones, row, wanted))
+            continue
+        open_ones = []
+        for fact in facts:
+            if fact.field and (fact.marked or row not in marked_only):
+                entry = Entry("part", f"{fact.label}:{fact.field}", {fact.field: fact.value}, [row])
+                is_bare = fact.cell.text.rstrip(":").casefold().endswith(fact.label[-3:]) and not fact.value
+                if is_bare or wanted.targets[fact.field].is_prose:
+                    at = next(n for n, cell in enumerate(row.cells) if cell is fact.cell)
+                    open_ones.append((entry, fact.field, row, at))
+                yield entry
+
+
+def _run_on(
+    open_ones: list[tuple[Entry, str, Row, int]], row: Row, wanted: Wanted
+) -> Iterator[tuple[Entry, str, Row, int]]:
+    for entry, name, above, at in open_ones:
+        over, target = above.cells[at], wanted.targets[name]
+        under = next((n for n, cell in enumerate(row.cells) if overlap(cell, over) > 0), None)
+        if under is None or not row.follows(above) or PAGE_NUMBER.search(row.line.text):
+            continue
+        cell, so_far = row.cells[under], entry.values[name]
+        is_full = over.right >= cell.right and len(over.text) > 30 and not so_far.endswith(".")
+        goes_on = cell.text[0].islower() or cell.left > above.cells[0].left + 20 or (is_full and not cell.text.endswith("."))
+        if not so_far or (len(row.cells) == 1 and goes_on and not CONTINUED.search(cell.text[-40:])):
+            entry.values[name] = f"{so_far} {value_for(target, cell.text)}".strip()
+            entry.rows.append(row)
+            if target.is_prose:
+                yield entry, name, row, under
+
+
+def title_entries(mappings: Sequence[Mapping], stated: Set[str], wanted: Wanted) -> list[Entry]:
+    """Lines without a label that head groups of rows, for a field that nothing else fills."""
+    filled = stated.union(*(mapping.fields for mapping in mappings)) if mappings else set()
+    left = [t for t in wanted.targets.values() if t.name not in filled and t.expects != "number"]
+    hinted = [t for t in left if _names_a_group(t, wanted)]
+    inside = [row for mapping in mappings for row in mapping.grid.body.titles]
+    above = [
+        section.part.above[0]
+        for mapping in mappings
+        for section in mapping.grid.layout.sections
+        if section.headed and section.part.above and len(section.part.above[0].cells) == 1
+    ]
+    varies = len({CONTINUED.sub("", row.text[:200]) for row in above}) > 1
+    titles = inside or (above if varies or hinted else [])
+    titles = [row for row in titles if len(row.cells[0].text) <= 60]
+    shapes = Counter(row.cells[0].shape for row in titles)
+    fitting = [t for t in hinted or left if shapes and t.fit(shapes.most_common(1)[0][0]) >= 0.9]
+    if not fitting or (not hinted and (len(fitting) > 1 or len(titles) < 2)):
+        return []
+    target = fitting[0]
+    return [
+        Entry("title", "title", {target.name: value}, [row])
+        for row in titles
+        if (value := value_for(target, row.cells[0].text.strip("#*: ")))
+    ]
+
+
+def _names_a_group(target: Target, wanted: Wanted) -> bool:
+    has_children = any(t.field.table != wanted.table.name for t in wanted.targets.values())
+    is_parent = has_children and target.field.table == wanted.table.name
+    words = f"{target.key} {target.field.description.casefold()}"
+    return is_parent or "category" in target.concepts or any(word in words for word in _GROUP_WORDS)

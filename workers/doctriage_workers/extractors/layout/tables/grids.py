@@ -1,0 +1,243 @@
+"""A layout's records as texts by column: wrapped lines joined, compound cells taken apart."""
+
+import re
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
+from itertools import pairwise
+
+from doctriage_workers.extractors.layout.tables.cells import TYPED, Cell, Row, Shape, shape_of
+from doctriage_workers.extractors.layout.tables.columns import Columns
+from doctriage_workers.extractors.layout.tables.facts import Fact, facts_in
+from doctriage_workers.extractors.layout.tables.headings import ALIGNED, column_heads
+from doctriage_workers.extractors.layout.tables.profile import Profile, column_order
+from doctriage_workers.extractors.layout.tables.records import Body, Gatherer, Record
+from doctriage_workers.extractors.layout.tables.sections import Layout
+from doctriage_workers.extractors.layout.tables.wanted import LIKELY, SURE, Wanted
+
+SAMPLE = 100
+
+_HEADING_PARTS = re.compile(r"\s*[/&,]\s*|\s+(?:and|und|et)\s+")
+_VALUE_PARTS = (re.compile(r"\s+[/–-]\s+"), re.compile(r"\s*[/,]\s*"))
+_HAS_LABEL = re.compile(r"^[^:]{1,40}[^\d:] ?:(?: |$)")
+
+
+@dataclass(eq=False)
+class Grid:
+    """`labelled` has the fields whose values stand in cells behind a label of their own."""
+
+    layout: Layout
+    profile: Profile
+    body: Body
+    names: dict[str, str]
+    labelled: set[str] = field(default_factory=set)
+    facts: dict[Record, list[Fact]] = field(default_factory=dict)
+
+    @cached_property
+    def sample(self) -> list[Record]:
+        return self.body.records[:: len(self.body.records) // SAMPLE + 1]
+
+    @cached_property
+    def shapes(self) -> dict[str, Counter[Shape]]:
+        """The shapes of each column's values, from the left."""
+        found: dict[str, Counter[Shape]] = {key: Counter() for key in self.names}
+        for record in self.sample:
+            for key, cells in record.cells.items():
+                if cells and cells[0].shape != "blank":
+                    found.setdefault(key, Counter())[cells[0].shape] += 1
+        return {key: found[key] for key in sorted(found, key=column_order)}
+
+    @cached_property
+    def widest(self) -> dict[str, float]:
+        """The width of each column's longest line."""
+        widths: dict[str, float] = {}
+        for record in self.body.records:
+            for key, cells in record.cells.items():
+                for cell in cells:
+                    widths[key] = max(widths.get(key, 0), cell.right - cell.left)
+        return widths
+
+    def text(self, record: Record, key: str, lines: str) -> str:
+        """A cell's "first" line, with those that it "wrapped" onto, or "all" its lines."""
+        cells = record.cells.get(key)
+        if not cells or cells[0].shape == "blank":
+            return ""
+        text = cells[0].text
+        for above, cell in pairwise(cells):
+            is_broken = above.text.endswith(("-", "/")) and not above.text.endswith(" -")
+            if not (is_broken or lines == "all" or self._wraps(record, key, above, cell, lines)):
+                break
+            text += cell.text if is_broken else f" {cell.text}"
+        return text
+
+    def _wraps(self, record: Record, key: str, above: Cell, cell: Cell, lines: str) -> bool:
+        """Whether a line's first word would not have fitted on the line above."""
+        if lines == "first":
+            return False
+        columns = record.section.columns
+        room = columns.room(key) - above.left if key in columns.keys else 0
+        letter = (cell.right - cell.left) / len(cell.text)
+        needed = above.right - above.left + letter * (len(cell.text.split()[0]) + 2)
+        return needed > max(self.widest[key], 0.6 * room) or above.start < 0
+
+
+def grid_of(layout: Layout, wanted: Wanted, decimal: str | None, lenient: bool, depth: int) -> Grid:
+    """`depth` is the number of lines in a record whose heading has a tier for each."""
+    profile = Profile(layout, wanted)
+    body = Gatherer(profile, decimal, lenient, depth).gather(layout)
+    grid = Grid(layout, profile, body, dict(layout.names))
+    _settle_titles(body)
+    tiered = _read_tiers(grid, depth, wanted) if depth > 1 else set()
+    parts = {key: found for key, name in grid.names.items() if (found := _parts(name, wanted))}
+    named = {
+        key: {name for name, score in wanted.scores(heading).items() if score >= LIKELY}
+        for key, heading in grid.names.items()
+        if key not in parts
+    }
+    for record in body.records:
+        _fill(grid, record, named, tiered, wanted)
+    for key, headings in parts.items():
+        _take_apart(grid, key, headings)
+    return grid
+
+
+def _settle_titles(body: Body) -> None:
+    """A line that touches the record above is a title only if it is set like the first title."""
+    owners = {placed.row: record for record in body.records for placed in record.lines[1:]}
+    model = next((row for row in body.titles if row not in owners), None)
+    titles = []
+    for row in body.titles:
+        record = owners.get(row)
+        if record is None:
+            titles.append(row)
+        elif row.in_grid or (model and _is_set_like(row, model, record)):
+            titles.append(row)
+            record.lines = [placed for placed in record.lines if placed.row is not row]
+    body.titles = titles
+
+
+def _is_set_like(row: Row, model: Row, above: Record) -> bool:
+    first, like = row.cells[0], model.cells[0]
+    if abs(first.left - like.left) > ALIGNED or first.text.isupper() != like.text.isupper():
+        return False
+    over = next((c for c in above.lines[-2].row.cells if abs(c.left - first.left) <= ALIGNED), None)
+    if over is None or over.shape in TYPED or first.text[0].islower():
+        return first.text[0].islower() == like.text[0].islower()
+    room = above.section.columns.rights[0] - over.left
+    word = (first.right - first.left) * (len(first.text.split()[0]) + 1) / len(first.text)
+    padded = row.gap_after(above.lines[-2].row) > 0.3 * row.height
+    return padded or first.text.isupper() != over.text.isupper() or over.right - over.left + word < room
+
+
+def _read_tiers(grid: Grid, depth: int, wanted: Wanted) -> set[Row]:
+    """Reads each record's second line under the heading's second tier, and so on."""
+    read: set[Row] = set()
+    by_section: dict[int, list[Record]] = {}
+    for record in grid.body.records:
+        by_section.setdefault(id(record.section), []).append(record)
+    for tier in range(1, depth):
+        for records in by_section.values():
+            lines = {
+                record: record.lines[at].row
+                for record in records
+                if (at := record.lines.index(record.anchor) + tier) < len(record.lines)
+            }
+            sample = list(lines.values())[:12]
+            heads = column_heads(records[0].section.part.heading[tier:][:1], sample[:4], wanted)
+            columns, offset = Columns(heads, sample), 1000 * tier
+            grid.names |= {str(offset + at): head.text for at, head in enumerate(heads)}
+            for record, row in lines.items():
+                cells = columns.place(row).cells
+                record.cells |= {str(offset + int(k)): [c] for k, c in cells.items() if k.isdigit()}
+                read.add(row)
+    return read
+
+
+def _fill(
+    grid: Grid, record: Record, named: dict[str, set[str]], tiered: set[Row], wanted: Wanted
+) -> None:
+    ended: set[str] = set()
+    for placed in record.lines:
+        is_anchor = placed is record.anchor
+        if placed.row in tiered or (placed.spans and not is_anchor):
+            return
+        for key, cell in placed.cells.items():
+            may_be_labelled = cell.shape not in TYPED and not (is_anchor and named.get(key))
+            if may_be_labelled and (facts := _own_facts(cell, named, wanted, is_anchor)) is not None:
+                grid.labelled.update(fact.field for fact in facts)
+                if is_anchor:
+                    grid.facts.setdefault(record, []).extend(facts)
+                ended.add(key)
+            elif is_anchor and key in grid.profile.typed:
+                record.cells[key] = [cell]
+            elif is_anchor or key not in ended:
+                record.cells.setdefault(key, []).append(cell)
+        if not is_anchor and record.anchor.row.top < placed.row.top:
+            ended |= record.cells.keys() - placed.cells.keys() - _beside(record, placed.row)
+
+
+def _beside(record: Record, row: Row) -> set[str]:
+    """Cells centred beside each other take turns on the lines, so a missed line ends none."""
+    overlaps = any(each.row is not row and abs(each.row.top - row.top) < 0.8 * row.height for each in record.lines[:8])
+    return set(record.cells) if overlaps else set()
+
+
+def _own_facts(
+    cell: Cell, named: dict[str, set[str]], wanted: Wanted, is_anchor: bool
+) -> list[Fact] | None:
+    """The labelled values that a cell consists of, or None if it is plain text."""
+    if is_anchor and cell.shape == "text" and ":" not in cell.text:
+        return None
+    has_label = bool(_HAS_LABEL.match(cell.text))
+    taken = set[str]().union(*named.values())
+    if not has_label and len(taken) == len(wanted.targets):
+        return None
+    facts = [fact for fact in facts_in([cell], wanted) if fact.field and fact.field not in taken]
+    facts = [fact for fact in facts if has_label or not fact.marked]
+    return facts if facts or (has_label and not is_anchor) else None
+
+
+def _parts(heading: str, wanted: Wanted) -> list[str]:
+    """The parts of a heading such as "Make / Model"; none if it names one field."""
+    whole = wanted.best(heading)
+    for parts in (_HEADING_PARTS.split(heading), heading.split("\n"), heading.split()):
+        if not 1 < len(parts) <= 4:
+            continue
+        scores = [wanted.scores(part) for part in parts]
+        fields = {max(each, key=each.__getitem__) for each in scores if max(each.values(), default=0) >= 0.4}
+        is_listed = parts == _HEADING_PARTS.split(heading)
+        if is_listed and fields and whole < SURE and all(parts) and " " in heading.replace("\n", ""):
+            return parts
+        if len(fields) == len(parts) and whole < min(SURE, *(max(each.values()) for each in scores)):
+            return parts
+    return []
+
+
+def _take_apart(grid: Grid, key: str, headings: list[str]) -> None:
+    filled = [record for record in grid.body.records if record.cells.get(key)]
+    count = len(headings)
+    by_words = all(len(r.cells[key]) == 1 and key in r.anchor.cells for r in filled) and all(
+        len(r.lines) == 1 or not any(key in p.cells for p in r.lines[1:]) for r in filled
+    )
+    keys = [f"{key}/{at}" for at in range(count)]
+    del grid.names[key]
+    grid.names |= dict(zip(keys, headings, strict=True))
+    for record in filled:
+        for part, cells in zip(keys, _divided(record.cells.pop(key), count, by_words), strict=False):
+            record.cells[part] = cells
+
+
+def _divided(cells: list[Cell], count: int, by_words: bool) -> Iterator[list[Cell]]:
+    """A cell's parts: divided by a sign, or else a line each, or else a word each."""
+    first = cells[0]
+    whole = " ".join(cell.text for cell in cells)
+    signs = _VALUE_PARTS[: 1 if first.shape == "date" else 2]
+    texts: Sequence[str] = next((t for sign in signs if len(t := sign.split(whole)) == count), ())
+    if not texts and by_words and first.shape not in TYPED:
+        texts = first.text.split(maxsplit=count - 1)
+    if texts and (len(cells) < count or " / " in whole):
+        yield from ([first._replace(text=text, shape=shape_of(text))] for text in texts if text)
+    else:
+        yield from ([cell] for cell in cells[: count - 1])
+        yield cells[count - 1 :]

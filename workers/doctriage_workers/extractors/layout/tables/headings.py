@@ -1,0 +1,192 @@
+"""The lines that head a table's columns, or that label the values on the line below."""
+
+import re
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+from doctriage_workers.extractors.layout.tables.cells import TYPED, Cell, Row, joined, overlap
+from doctriage_workers.extractors.layout.tables.terms import is_known
+from doctriage_workers.extractors.layout.tables.wanted import LIKELY, SURE, Wanted
+
+ALIGNED = 1.6
+"""How far apart two edges may be, in points, and still line up."""
+
+_MOST_LINES = 6
+_LONGEST = 60
+_YEAR = re.compile(r"(?:19|20)\d\d")
+_LABELLED = re.compile(r": *\S")
+
+
+class Band(NamedTuple):
+    """`rows[start:end]` is one heading."""
+
+    start: int
+    end: int
+
+
+def find_bands(rows: list[Row], wanted: Wanted) -> Iterator[Band]:
+    seen: set[str] = set()
+    at = floor = 0
+    while at < len(rows):
+        row = rows[at]
+        if len(row.cells) < 2 or not _is_wordy(row):
+            at += 1
+        elif row.text in seen or _names_columns(row, wanted) or _tops_figures(rows, at):
+            seen.add(row.text)
+            band = _widened(rows, at, floor, wanted)
+            yield band
+            at = floor = band.end
+        else:
+            at += 1
+
+
+def _is_wordy(row: Row) -> bool:
+    codes = 0
+    for cell in row.cells:
+        if cell.shape == "date" or (cell.shape == "number" and not _YEAR.fullmatch(cell.text)):
+            return False
+        if len(cell.text) > _LONGEST or _LABELLED.search(cell.text):
+            return False
+        codes += cell.shape in ("code", "mixed")
+    colons = sum(cell.text.endswith(":") for cell in row.cells)
+    return 2 * codes <= len(row.cells) and colons in (0, len(row.cells))
+
+
+def _recognised(row: Row, wanted: Wanted) -> list[bool]:
+    return [is_known(cell.text) or wanted.best(cell.text) >= LIKELY for cell in row.cells]
+
+
+def _names_columns(row: Row, wanted: Wanted) -> bool:
+    known = _recognised(row, wanted)
+    # "Make  Ford  Model  Transit" is labels and values in turn.
+    in_turn = len(known) % 2 == 0 and all(known[::2]) and not all(known[1::2])
+    if in_turn and 2 * sum(known[1::2]) < len(known[1::2]):
+        return False
+    return sum(known) >= 2 and (2 * sum(known) >= len(known) or sum(known) >= 4)
+
+
+def _tops_figures(rows: list[Row], at: int) -> bool:
+    """Whether words that mean nothing to us stand where a heading would."""
+    row = rows[at]
+    after = rows[at + 1 : at + 3]
+    below = next((each for each in after if not _is_wordy(each)), None)
+    if below is None or len(below.cells) < 0.6 * len(row.cells) or len(below.cells) < 2:
+        return False
+    if any(cell.shape != "text" for cell in row.cells) or any(":" in c.text for c in below.cells):
+        return False
+    if len(row.cells) == 2 and (len(below.cells) > 2 or _shapes(after[0]) != _shapes(after[-1])):
+        return False
+    figures = [cell for cell in below.cells[1:] if cell.shape in TYPED]
+    before = [each for each in rows[max(at - 3, 0) : at] if each.line.page == row.line.page]
+    # Between two like rows it is the rest of a record.
+    goes_on = bool(before) and row.follows(before[-1])
+    return bool(figures) and not (goes_on and any(_lines_up(each, below) for each in before))
+
+
+def _shapes(row: Row) -> list[bool]:
+    return [cell.shape in TYPED for cell in row.cells]
+
+
+def _lines_up(a: Row, b: Row) -> bool:
+    figures = [cell for cell in a.cells if cell.shape in TYPED]
+    others = [cell for cell in b.cells if cell.shape in TYPED]
+    met = sum(any(overlap(cell, other) > 0 for other in others) for cell in figures)
+    return met > 0 and 2 * met >= max(len(figures), len(others))
+
+
+def _widened(rows: list[Row], at: int, floor: int, wanted: Wanted) -> Band:
+    """The heading with the lines above and below that its words wrap onto."""
+    start, end = at, at + 1
+    sample = next((row for row in rows[end : end + _MOST_LINES] if not _is_wordy(row)), None)
+    while end < len(rows) and end - start < _MOST_LINES and rows[end].follows(rows[end - 1]):
+        if not _is_part(rows[end], rows[at], sample, wanted):
+            break
+        end += 1
+    while start > floor and end - start < _MOST_LINES and rows[start].follows(rows[start - 1]):
+        above = rows[start - 1]
+        apart = start - 1 == 0 or above.gap_after(rows[start - 2]) > rows[start].gap_after(above) + 1
+        if not _is_part(above, rows[at], sample if apart else None, wanted):
+            break
+        start -= 1
+    return Band(start, end)
+
+
+def _is_part(row: Row, core: Row, sample: Row | None, wanted: Wanted) -> bool:
+    """`sample` is a line of values. Words above its figures can only be a heading's."""
+    if not _is_wordy(row) or any(cell.text[-1].isdigit() and cell.shape == "mixed" for cell in row.cells):
+        return False
+    first = row.cells[0]
+    if len(row.cells) == 1 and first.left < core.cells[0].right:
+        is_wrapped = first.text[0] == "(" or first.text[0].islower() or wanted.best(
+            f"{core.cells[0].text} {first.text}"
+        ) > max(SURE, wanted.best(core.cells[0].text))
+        return is_wrapped and first.right < core.cells[1].left
+    known = _recognised(row, wanted)
+    if 2 * sum(known) > len(known) or all(cell.text[0] == "(" for cell in row.cells):
+        return True
+    if sample is None or len(sample.cells) < 0.6 * len(core.cells):
+        return False
+    figures = [cell for cell in sample.cells if cell.shape in ("number", "date")]
+    over = [cell for cell in row.cells if any(overlap(cell, each) > 0 for each in figures)]
+    spanning = any(sum(overlap(cell, each) > 0 for each in core.cells) > 2 for cell in row.cells)
+    return bool(over) and not spanning and all(cell.shape == "text" for cell in over)
+
+
+def column_heads(lines: Sequence[Row], sample: Sequence[Row], wanted: Wanted) -> list[Cell]:
+    """One cell for each column, with all its heading's words, from the left."""
+    tiers = [
+        [part for cell in line.cells for part in _parted(line, cell, sample, wanted)]
+        for line in lines
+    ]
+    widest = max(range(len(tiers)), key=lambda tier: (len(tiers[tier]), tier))
+    columns = [[(widest, cell)] for cell in tiers[widest]]
+    for tier, cells in enumerate(tiers):
+        for cell in cells if tier != widest else ():
+            under = [column for column in columns if overlap(column[0][1], cell) > 0]
+            if len(under) > 1 and tier > widest:
+                under = [max(under, key=lambda column: overlap(column[0][1], cell))]
+            for column in under:
+                # Words over several columns name them all, and widen none.
+                own = column[0][1] if len(under) > 1 else cell
+                column.append((tier, own._replace(text=cell.text)))
+            if not under:
+                columns.append([(tier, cell)])
+    return sorted(map(_head, columns), key=lambda cell: cell.left)
+
+
+def _head(column: list[tuple[int, Cell]]) -> Cell:
+    cells = [cell for _, cell in sorted(column)]
+    text = re.sub(r"(?<=\w)-\n(?=[a-z])", "", "\n".join(cell.text for cell in cells))
+    return Cell(text, min(c.left for c in cells), max(c.right for c in cells), "text")
+
+
+def _parted(line: Row, cell: Cell, sample: Sequence[Row], wanted: Wanted) -> list[Cell]:
+    """Headings that only a space divides, parted where the values below them are."""
+    if " " not in cell.text or not sample or wanted.best(cell.text) >= SURE:
+        return [cell]
+    words = line.words(cell)
+    parts, start = [], 0
+    for cut in range(1, len(words)):
+        left, right = joined(words[start:cut]), joined(words[cut:])
+        known = is_known(left.text) and is_known(right.text)
+        votes = sum(_divides(row, left, right, known) for row in sample)
+        if votes > 0.7 * len(sample):
+            parts.append(left)
+            start = cut
+    return [*parts, joined(words[start:])]
+
+
+def _divides(row: Row, left: Cell, right: Cell, known: bool) -> bool:
+    under_left = [cell for cell in row.cells if overlap(cell, left) > 0]
+    under_right = [cell for cell in row.cells if overlap(cell, right) > 0]
+    if not under_right:
+        return False
+    first = under_right[0]
+    if first not in under_left:
+        return bool(under_left) or (known and abs(first.left - right.left) < ALIGNED)
+    words = row.words(first) if known else []
+    return any(
+        (a.shape in TYPED and abs(b.left - right.left) < ALIGNED)
+        or (a.shape == b.shape == "number" and abs(a.right - left.right) < ALIGNED)
+        for a, b in zip(words, words[1:], strict=False)
+    )

@@ -1,0 +1,69 @@
+"""Titles that name one of a schema's arrays, and the plain lists that follow them."""
+
+import re
+from collections.abc import Sequence
+
+from doctriage_workers.extractors.layout.tables.cells import Row
+from doctriage_workers.extractors.layout.tables.entries import Entry
+from doctriage_workers.extractors.layout.tables.wanted import Wanted
+
+_BULLET = re.compile(r"(?:[-*•·–▪●○]|\(?\w{1,2}[.)]) +")
+_LONGEST_TITLE = 60
+
+
+def _title(row: Row) -> str:
+    title = row.cells[0].text.partition(":")[0]
+    is_short = len(title) <= _LONGEST_TITLE and row.cells[0].shape in ("text", "mixed")
+    return title if is_short else ""
+
+
+def scope_of(rows: Sequence[Row], wanted: Wanted) -> set[Row] | None:
+    """Where a schema has several arrays, the lines that titles leave to this one."""
+    if not wanted.has_siblings:
+        return None
+    owners: dict[Row, str | None] = {}
+    owner = None
+    for row in rows:
+        if all(cell.shape == "text" for cell in row.cells[1:]):
+            owner = wanted.array_named(_title(row)) or owner
+        owners[row] = owner
+    own = {row for row, name in owners.items() if name == wanted.table.name}
+    return own or {row for row, name in owners.items() if name is None}
+
+
+def listed(rows: Sequence[Row], wanted: Wanted) -> list[Entry]:
+    """The points below the array's title, or the values after it on the same line."""
+    name = next(iter(wanted.targets))
+    for at, row in enumerate(rows):
+        if len(row.cells) > 2 or wanted.array_named(_title(row)) != wanted.table.name:
+            continue
+        rest = row.cells[1].text if len(row.cells) == 2 else row.text.partition(":")[2].strip()
+        if rest:
+            values = re.split(r"; *" if ";" in rest else r", +(?![^(]{0,80}\))", rest)
+            return [Entry("row", "list", {name: value.rstrip(".")}, [row]) for value in values]
+        if entries := _points(rows[at + 1 :], name, wanted):
+            return entries
+    return []
+
+
+def _points(rows: Sequence[Row], name: str, wanted: Wanted) -> list[Entry]:
+    entries: list[Entry] = []
+    has_bullets = bool(rows) and bool(_BULLET.match(rows[0].text))
+    for row in rows:
+        text = " ".join(cell.text for cell in row.cells)
+        bullet = _BULLET.match(text)
+        last = entries[-1].rows[-1] if entries else None
+        if not bullet and (text.endswith(":") or text[0] == "#" or wanted.array_named(_title(row))):
+            break
+        if bullet and has_bullets:
+            entries.append(Entry("row", "list", {name: text[bullet.end() :]}, [row]))
+        elif last and not row.follows(last):
+            break
+        elif not has_bullets:
+            entries.append(Entry("row", "list", {name: text}, [row]))
+        elif row.cells[0].left > entries[-1].rows[0].cells[0].left or text[0].islower():
+            entries[-1].values[name] += f" {text}"
+            entries[-1].rows.append(row)
+        else:
+            break
+    return entries

@@ -1,0 +1,181 @@
+"""Which column fills which field: by lessons, headings, arithmetic, and last by elimination."""
+
+from collections.abc import Set
+from functools import cached_property
+from itertools import pairwise
+
+from doctriage_shared.text import squash
+from doctriage_workers.extractors.layout.tables.arithmetic import billing_of, relations_of, solve
+from doctriage_workers.extractors.layout.tables.grids import Grid
+from doctriage_workers.extractors.layout.tables.lessons import LayoutLesson
+from doctriage_workers.extractors.layout.tables.records import number_in
+from doctriage_workers.extractors.layout.tables.terms import concepts_of, is_known
+from doctriage_workers.extractors.layout.tables.wanted import LIKELY, Target, Wanted
+
+_WEAK = 0.36
+_GUESS = 0.25
+_BY_VALUES = 0.8
+_ROWS_TO_TRY = 12
+
+
+class Mapping:
+    """`columns` has each field's column, `scores` how sure that is, and `guessed` the unsure."""
+
+    def __init__(self, grid: Grid, wanted: Wanted, lesson: LayoutLesson, decimal: str | None):
+        self.grid = grid
+        self.lesson = lesson
+        self.columns: dict[str, str] = {}
+        self.scores: dict[str, float] = {}
+        self.guessed: set[str] = set()
+        self._wanted = wanted
+        self._decimal = decimal
+        for key, name in lesson.columns.items():
+            if name in wanted.targets and key in grid.shapes:
+                self._take(name, key, 1.2)
+        self._merits = {
+            (name, key): score
+            for key in grid.shapes
+            for name, score in self._merits_of(key).items()
+            if key not in lesson.columns
+        }
+        self._by_heading(LIKELY * 0.9, grid.labelled)
+
+    @property
+    def fields(self) -> set[str]:
+        return self.columns.keys() | self.grid.labelled
+
+    @property
+    def strength(self) -> float:
+        labelled = self.grid.labelled - self.columns.keys()
+        return sum(self.scores.values()) + _BY_VALUES * len(labelled)
+
+    def complete(self, stated: Set[str]) -> None:
+        """Finds columns for the other fields, but for those `stated` outside the columns."""
+        self._by_arithmetic()
+        self._by_heading(_WEAK, self.grid.labelled)
+        left = [t for t in self._wanted.targets.values() if t.name not in self.fields]
+        left = [t for t in left if t.name not in stated or t.is_prose]
+        for target in sorted(left, key=_guessing_order):
+            self._guess(target, left)
+
+    @cached_property
+    def signed(self) -> tuple[str, str, str] | None:
+        """A lone amount field, with the columns of money out and money in that it stands for."""
+        amount = billing_of(self._wanted).amount
+        taken = {key for name, key in self.columns.items() if name != amount}
+        concepts = {k: concepts_of(name) for k, name in self.grid.names.items() if k not in taken}
+        out, into = (next((k for k in concepts if c in concepts[k]), None) for c in ("debit", "credit"))
+        is_named = self.scores.get(amount or "", 0) > 0.9
+        return (amount, out, into) if amount and out and into and out != into and not is_named else None
+
+    def _take(self, name: str, key: str, score: float) -> None:
+        self.columns[name], self.scores[name] = key, score
+
+    def _fit(self, target: Target, key: str) -> float:
+        shapes = self.grid.shapes[key]
+        if not shapes:
+            return 0.8
+        return sum(target.fit(shape) * count for shape, count in shapes.items()) / shapes.total()
+
+    def _texts(self, key: str) -> list[str]:
+        return [cells[0].text for record in self.grid.sample if (cells := record.cells.get(key))]
+
+    def _merits_of(self, key: str) -> dict[str, float]:
+        targets = self._wanted.targets
+        scores = self._wanted.scores(self.grid.names.get(key, ""))
+        merits = {name: score * self._fit(targets[name], key) for name, score in scores.items()}
+        for target in targets.values():
+            texts = self._texts(key) if target.choices and target.expects != "number" else []
+            if texts and sum(squash(text) in target.choices for text in texts) > 0.8 * len(texts):
+                merits[target.name] = max(merits.get(target.name, 0) + 0.1, _BY_VALUES)
+        return merits
+
+    def _by_heading(self, least: float, labelled: Set[str]) -> None:
+        for (name, key), score in sorted(self._merits.items(), key=lambda pair: -pair[1]):
+            is_free = name not in self.columns and key not in self.columns.values()
+            if score >= least and is_free and (name not in labelled or score > 0.75):
+                self._take(name, key, score)
+
+    def _figures(self) -> dict[str, list[float | None]]:
+        records = self.grid.body.records[:_ROWS_TO_TRY]
+        return {
+            key: [
+                number_in(cells[0].text, self._decimal) if (cells := r.cells.get(key)) else None
+                for r in records
+            ]
+            for key, shapes in self.grid.shapes.items()
+            if shapes["number"] > 0.6 * shapes.total() and self.lesson.columns.get(key) != ""
+        }
+
+    def _by_arithmetic(self) -> None:
+        figures = self._figures()
+        order = {key: at for at, key in enumerate(figures)}
+        for relation in relations_of(self._wanted) if len(figures) > 1 else ():
+
+            def merit(name: str, key: str, fields: tuple[str, ...] = relation.fields) -> float:
+                if self.lesson.columns.get(key) == name:
+                    return 2.0
+                named = self._merits.get((name, key), 0.0)
+                against = 0.3 * (not named and is_known(self.grid.names.get(key, "")))
+                is_whole = all(value is None or value % 1 == 0 for value in figures.get(key, ()))
+                counts = 0.1 * is_whole * ("quantity" in self._wanted.targets[name].concepts)
+                return named - against + counts + 0.001 * order.get(key, 0) * fields.index(name)
+
+            solved = solve(relation, figures, self.columns, merit) or {}
+            for name, key in solved.items():
+                kept = self.scores.get(name, 0) if self.columns.get(name) == key else 0
+                self._take(name, key, max(kept, _BY_VALUES) + 0.1)
+            unnamed = {name for name, key in solved.items() if (name, key) not in self._merits}
+            # The terms of a sum can change places, and only a count stands out in a product.
+            if len(unnamed - set(relation.fields[-1:]) - self.lesson_fields) > 1:
+                self.guessed |= set() if billing_of(self._wanted).quantity in unnamed else unnamed
+
+    @property
+    def lesson_fields(self) -> set[str]:
+        return set(self.lesson.columns.values())
+
+    def _guess(self, target: Target, left: list[Target]) -> None:
+        used = {*self.columns.values(), *self.lesson.columns, *(self.signed or ())[1:]}
+        free = [key for key, shapes in self.grid.shapes.items() if shapes and key not in used]
+        fitting = [key for key in free if self._could_be(target, key)]
+        if not fitting or (self.signed and self.signed[0] == target.name):
+            return
+        if target.is_prose:
+            key = max(fitting, key=lambda key: sum(map(len, self._texts(key))))
+            self._take(target.name, key, 2 * _GUESS)
+            return
+        is_last = target.name == billing_of(self._wanted).amount and not any(
+            "balance" in each.concepts for each in left
+        )
+        self._take(target.name, fitting[-1 if is_last else 0], _GUESS)
+        alike = [each for each in self._wanted.targets.values() if each.expects == target.expects]
+        if len(fitting) > 1 or len(alike) > 1 or target.expects not in ("number", "date", "text"):
+            self.guessed.add(target.name)
+
+    def _could_be(self, target: Target, key: str) -> bool:
+        heading, shapes = self.grid.names.get(key, ""), self.grid.shapes[key]
+        if self._fit(target, key) < 0.85 or target.choices or target.field.kind == "boolean":
+            return False
+        if target.is_prose:
+            is_other = is_known(heading) and not concepts_of(heading) & {"product", "party", "name"}
+            return not is_other and "note" not in target.concepts and 2 * shapes.total() > len(self.grid.sample)
+        if is_known(heading):
+            return False
+        texts = self._texts(key)
+        if "year" in target.concepts:
+            return all(text.isdigit() and 1900 <= int(text[:9]) <= 2100 for text in texts)
+        counts_up = len(texts) > 2 and all(
+            a.isdigit() and b.isdigit() and int(b[:9]) in (int(a[:9]) + 1, 1) for a, b in pairwise(texts)
+        )
+        if counts_up:
+            return "position" in target.concepts or target.expects == "code"
+        if target.expects == "code":
+            return shapes["text"] < 0.5 * shapes.total() and not any("." in t or "," in t for t in texts)
+        return True
+
+
+def _guessing_order(target: Target) -> int:
+    """Fields whose values are easiest to tell choose first."""
+    if "year" in target.concepts or target.expects == "date" or target.is_prose:
+        return 0
+    return 1 if target.concepts & {"amount"} else 2

@@ -1,0 +1,188 @@
+"""One reading of a document for one array: its layouts, and which of them hold the rows."""
+
+from collections.abc import Sequence
+from functools import cached_property
+from itertools import pairwise
+from math import log
+
+from doctriage_workers.extractors.layout.tables.cells import Row
+from doctriage_workers.extractors.layout.tables.entries import (
+    Entry,
+    fact_entries,
+    record_entries,
+    title_entries,
+)
+from doctriage_workers.extractors.layout.tables.grids import grid_of
+from doctriage_workers.extractors.layout.tables.lessons import LayoutLesson, TableLesson
+from doctriage_workers.extractors.layout.tables.lists import scope_of
+from doctriage_workers.extractors.layout.tables.mapping import Mapping
+from doctriage_workers.extractors.layout.tables.records import Record
+from doctriage_workers.extractors.layout.tables.sections import Layout, layouts_of, parts_of
+from doctriage_workers.extractors.layout.tables.summaries import is_recap, summary_of
+from doctriage_workers.extractors.layout.tables.terms import is_known
+from doctriage_workers.extractors.layout.tables.wanted import LIKELY, Wanted
+
+_NEARLY_AS_GOOD = 0.7
+_MOST_TIERS = 4
+
+
+class Survey:
+    """`tables` are the layouts taken to hold rows, and `others` the rest."""
+
+    def __init__(
+        self, rows: list[Row], wanted: Wanted, lesson: TableLesson, decimal: str | None, lenient: bool
+    ) -> None:
+        self.rows = rows
+        self.wanted = wanted
+        self.decimal = decimal
+        self._lesson = lesson
+        self._lenient = lenient
+        self.scope = scope_of(rows, wanted)
+        self.tables: list[Mapping] = []
+        self.others: list[Mapping] = []
+        self.set_aside: set[Row] = set()
+
+    def headed(self) -> list[Entry]:
+        """What the tables with headings and the labelled values say."""
+        layouts = layouts_of(parts_of(self.rows, self.wanted), self.wanted)
+        return self.entries([mapping for layout in layouts for mapping in self._read(layout)])
+
+    def map(self, layout: Layout, depth: int = 1) -> Mapping:
+        grid = grid_of(layout, self.wanted, self.decimal, self._lenient, depth)
+        lesson = self._lesson.layouts.get(layout.key, LayoutLesson())
+        return Mapping(grid, self.wanted, lesson, self.decimal)
+
+    def _read(self, layout: Layout) -> list[Mapping]:
+        """A heading of several lines has wrapped, or has a tier for each line of a record."""
+        wrapped = self.map(layout)
+        heading = layout.sections[0].part.heading if layout.sections else []
+        naming = [row for row in heading if any(self.wanted.best(c.text) >= LIKELY or is_known(c.text) for c in row.cells)]
+        if not 1 < len(heading) <= _MOST_TIERS or len(naming) < len(heading) or len(heading[0].cells) < 2:
+            return [wrapped]
+        records = wrapped.grid.body.records
+        if len(records) < 2 and not any(len(record.lines) > 1 for record in records):
+            return [wrapped]
+        parts = [section.part for section in layout.sections if section.headed]
+        tiered = [self.map(each, len(heading)) for each in layouts_of(parts, self.wanted, slice(1))]
+        return tiered if _worth(tiered[0]) > _worth(wrapped) + 0.15 else [wrapped]
+
+    def entries(self, mappings: Sequence[Mapping]) -> list[Entry]:
+        mappings = [mapping for mapping in mappings if self._records(mapping)]
+        self._choose(mappings, self._stated(mappings))
+        entries = [e for m in self.tables for e in record_entries(m, self._wanted_records(m), "row", self.wanted)]
+        taken = {entry.rows[0] for entry in entries}
+        taken |= {row for m in self.tables for s in m.grid.layout.sections for row in s.part.heading}
+        for mapping in self.others:
+            if not _has_run(mapping):
+                parts = record_entries(mapping, _firsts(self._records(mapping)), "part", self.wanted)
+                entries += [part for part in parts if part.values]
+                if mapping.columns:
+                    taken |= {part.rows[0] for part in parts}
+                    taken |= {row for s in mapping.grid.layout.sections for row in s.part.heading}
+        facts = [entry for entry in self._facts if entry.rows[0] not in taken]
+        titles = title_entries(self.tables, {n for e in facts + entries for n in e.values}, self.wanted)
+        return self.in_order(entries + facts + titles)
+
+    def in_order(self, entries: list[Entry]) -> list[Entry]:
+        """The entries with the totals among them, in reading order."""
+        totals = {p.row for m in self.tables for kind, p in m.grid.body.summaries if kind == "total"}
+        if not self.tables:
+            used = {entry.rows[0] for entry in entries}
+            totals = {row for row in self.rows if row not in used and summary_of(row) == "total"}
+        else:
+            totals |= {p.row for m in self.others if not _has_run(m) for kind, p in m.grid.body.summaries if kind == "total"}
+        entries = [e for e in entries if e.rows[0] not in totals or self._is_field(e)]
+        totals -= {entry.rows[0] for entry in entries}
+        entries += [Entry("total", "total", {}, [row]) for row in totals]
+        inside = [e for e in entries if self.scope is None or e.rows[0] in self.scope]
+        return sorted(inside, key=lambda entry: self.order[entry.rows[0]])
+
+    def _is_field(self, entry: Entry) -> bool:
+        """Whether "Total incurred: 5" is a record's own value rather than a sum of records."""
+        name = next(iter(entry.values), "")
+        in_columns = any(name in mapping.columns for mapping in self.tables)
+        return bool(name) and "total" in self.wanted.targets[name].concepts and not in_columns
+
+    @cached_property
+    def order(self) -> dict[Row, int]:
+        return {row: at for at, row in enumerate(self.rows)}
+
+    def _stated(self, mappings: Sequence[Mapping]) -> set[str]:
+        """Finds the labelled values, and gives the fields that stand outside the tables."""
+        runs = [mapping for mapping in mappings if _has_run(mapping)]
+        is_whole = any(len(m.columns) >= len(self.wanted.targets) for m in mappings)
+        best = max(runs, key=_worth, default=None)
+        anchors = {r.anchor.row for m in runs if m.strength > 1.5 or m is best for r in m.grid.body.records}
+        headings = {row for m in runs for s in m.grid.layout.sections for row in s.part.heading}
+        rows = [row for row in self.rows if row not in anchors and row not in headings]
+        in_tables = {r.anchor.row for m in runs for r in m.grid.body.records}
+        self._facts = list(fact_entries(rows, self.wanted, set(rows) if is_whole else in_tables))
+        stated = {name for entry in self._facts for name, value in entry.values.items() if value}
+        stated = {name for name in stated if self.wanted.targets[name].expects != "number"}
+        return stated.union(*(m.columns for m in mappings if m not in runs and len(m.columns) < 3 and len(mappings) > 1))
+
+    def _choose(self, mappings: Sequence[Mapping], stated: set[str]) -> None:
+        count = len(self.wanted.targets)
+        leader = max(mappings, key=_worth, default=None)
+        candidates = [
+            m
+            for m in mappings
+            if not m.lesson.ignored
+            and (_has_run(m) or len(m.fields) >= 0.6 * count or (m is leader and len(self._records(m)) == 1))
+        ]
+        for mapping in candidates:
+            mapping.complete(stated - mapping.columns.keys())
+        best = max(candidates, key=_worth, default=None)
+        if best and best.strength >= min(1.4, 0.2 + 0.3 * count):
+            self.tables = [m for m in candidates if m is best or _is_as_good(m, best)]
+        self.others = [mapping for mapping in mappings if mapping not in self.tables]
+
+    def _records(self, mapping: Mapping) -> list[Record]:
+        records = mapping.grid.body.records
+        return records if self.scope is None else [r for r in records if r.anchor.row in self.scope]
+
+    def _wanted_records(self, mapping: Mapping) -> list[Record]:
+        """The records but for those of a table that only sums the others up."""
+        recaps = {
+            id(section.part)
+            for table in self.tables
+            for section in table.grid.layout.sections
+            if section.part.above and len(section.part.above[0].cells) == 1 and is_recap(section.part.above[0].text)
+        }
+        parts = {id(record.section.part) for table in self.tables for record in self._records(table)}
+        records = self._records(mapping)
+        if not parts - recaps or 2 * len(recaps) > len(parts):
+            return records
+        self.set_aside |= {p.row for s in mapping.grid.layout.sections if id(s.part) in recaps for p in s.placed}
+        return [record for record in records if id(record.section.part) not in recaps]
+
+
+def _worth(mapping: Mapping) -> float:
+    """More for surer and better filled columns, and a little more for more rows."""
+    shapes, rows = mapping.grid.shapes, max(len(mapping.grid.sample), 1)
+    empty = sum(score for name, score in mapping.scores.items() if 4 * shapes[mapping.columns[name]].total() < rows)
+    return mapping.strength - 0.5 * empty + 0.05 * log(len(mapping.grid.body.records) or 1)
+
+
+def _is_as_good(mapping: Mapping, best: Mapping) -> bool:
+    if mapping.lesson.columns:
+        return True
+    sure = mapping.fields - mapping.guessed
+    if len(mapping.fields) >= len(best.fields) and len(mapping.grid.shapes) == len(best.grid.shapes):
+        return len(sure) >= 0.3 * len(best.fields)
+    spare = len(mapping.grid.shapes) - len(mapping.columns)
+    is_other = spare > len(best.grid.shapes) - len(best.columns) + 2 and not sure >= best.fields - best.guessed
+    shared = len(sure & best.fields)
+    return not is_other and shared >= _NEARLY_AS_GOOD * len(best.fields) and mapping.strength >= 0.55 * best.strength
+
+
+def _has_run(mapping: Mapping) -> bool:
+    """Whether rows follow one another, as they do not below the labels of a card."""
+    return any(
+        a.section is b.section and b.lines[0].row.gap_after(a.lines[-1].row) < 2.5 * b.anchor.row.height
+        for a, b in pairwise(mapping.grid.body.records)
+    )
+
+
+def _firsts(records: Sequence[Record]) -> list[Record]:
+    return [r for r in records if r.section.headed and r.lines[0] is r.section.placed[0]]

@@ -1,0 +1,116 @@
+"""Whether the rows that were read add up to the totals that are printed among them."""
+
+from collections import Counter
+from collections.abc import Iterator, Mapping, Sequence
+from itertools import accumulate, groupby, permutations
+from typing import NamedTuple
+
+from doctriage_shared.values import find_numbers
+from doctriage_shared.values.numbers import show_number
+from doctriage_workers.extractors.layout.tables.cells import Row
+from doctriage_workers.extractors.layout.tables.records import number_in
+from doctriage_workers.extractors.layout.tables.values import Flat
+from doctriage_workers.extractors.layout.tables.wanted import Wanted
+
+_NOT_ADDED = frozenset({"price", "percent", "balance", "year", "position", "number", "limit"})
+_MOST_FIGURES = 16
+
+
+class Total(NamedTuple):
+    """A line that sums up, after `count` rows. `stated` has its figures by their columns' fields."""
+
+    row: Row
+    count: int
+    stated: Mapping[str, str]
+
+
+class Tally(NamedTuple):
+    """The rows up to `confirmed` are borne out by totals."""
+
+    confirmed: int
+    faults: list[str]
+
+
+class _Sums:
+    """One field's running sum in hundredths, and its values where a total may have begun."""
+
+    def __init__(self, values: Sequence[object]) -> None:
+        cents = (100 * v if isinstance(v, int | float) else 0 for v in values)
+        self.before = [0, *map(round, accumulate(cents))]
+        self.starts = {0}
+
+    def reach(self, count: int, figure: float) -> bool:
+        # Rows rounded one by one may miss their total by a cent or two.
+        starts = (self.before[count] - round(100 * sign * figure) for sign in (1, -1))
+        return bool(figure) and any(s + off in self.starts for s in starts for off in range(-2, 3))
+
+
+def tally(
+    totals: Sequence[Total],
+    flats: Sequence[Flat],
+    starts: Sequence[int],
+    wanted: Wanted,
+    decimal: str | None,
+) -> Tally:
+    """`starts` are the numbers of the rows that begin a group or a page."""
+    names = [
+        target.name
+        for target in wanted.targets.values()
+        if target.expects == "number" and not target.concepts & _NOT_ADDED
+    ]
+    sums = {name: _Sums([flat.get(name) for flat in flats]) for name in names}
+    sums = {name: each for name, each in sums.items() if any(each.before)}
+    waiting = list(reversed(starts))
+    blocks: list[tuple[list[Total], set[str], int]] = []
+    last = 0
+    for count, group in groupby((t for t in totals if t.count), key=lambda total: total.count):
+        block = list(group)
+        while waiting and waiting[-1] < count:
+            start = waiting.pop()
+            for each in sums.values():
+                each.starts.add(each.before[start])
+        met = {name for name, each in sums.items() if _is_met(each, block, name, decimal)}
+        blocks.append((block, met, last))
+        for each in sums.values():
+            each.starts.add(each.before[count])
+        last = count
+    confirmed = max((block[0].count for block, met, _ in blocks if met), default=0)
+    return Tally(confirmed, list(_faults(blocks, sums, decimal)))
+
+
+def _is_met(sums: _Sums, block: Sequence[Total], name: str, decimal: str | None) -> bool:
+    """By a figure of the block, or by one before or after a tax or a discount that it shows."""
+    count = block[0].count
+    figures = [
+        value
+        for total in block[:_MOST_FIGURES]
+        for found in find_numbers(total.row.text, decimal)
+        for value in found.readings
+    ]
+    if any(sums.reach(count, figure) for figure in figures):
+        return True
+    pairs = permutations(figures[:_MOST_FIGURES], 2) if len(block) > 1 else ()
+    return any(sums.reach(count, a + sign * b) for a, b in pairs if abs(a) > abs(b) for sign in (1, -1))
+
+
+def _faults(
+    blocks: Sequence[tuple[list[Total], set[str], int]], sums: Mapping[str, _Sums], decimal: str | None
+) -> Iterator[str]:
+    met_in = Counter(name for _, met, _ in blocks for name in met)
+    for block, met, last in blocks:
+        count = block[0].count
+        stated = {
+            name: figure
+            for total in reversed(block)
+            for name, text in total.stated.items()
+            if name in sums and (figure := number_in(text, decimal)) is not None
+        }
+        for name in sums.keys() - met:
+            added = (sums[name].before[count] - sums[name].before[last]) / 100
+            is_usual = 2 * met_in[name] > len(blocks)
+            figure = stated.get(name)
+            if (figure or added) and ((figure is not None and (not met or is_usual)) or (is_usual and not met)):
+                printed = "the total" if figure is None else show_number(figure)
+                where = f"line {block[0].row.line.number + 1}"
+                yield f"rows {last + 1} to {count} add up to {show_number(added)}, not {printed} ({where})"
+                break

@@ -1,0 +1,107 @@
+"""Records' texts as typed values, in the shape that the schema gives a row."""
+
+from collections.abc import Sequence
+from contextlib import suppress
+from datetime import date
+from itertools import groupby
+from typing import Any
+
+from doctriage_shared.places import Places
+from doctriage_shared.tasks.schema import Field, Group, Node, Table
+from doctriage_shared.tasks.shaping import typed_value
+from doctriage_shared.text import squash
+from doctriage_shared.values import BadValue, parse_date
+from doctriage_workers.extractors.layout.tables.arithmetic import billing_of
+from doctriage_workers.extractors.layout.tables.assembly import Item
+from doctriage_workers.extractors.layout.tables.wanted import Target, Wanted
+
+Flat = dict[str, Any]
+"""One record's values by the fields' dotted names."""
+
+_MARKS = dict.fromkeys(("x", "y", "✓", "✔", "☑", "☒", "ja", "oui", "si", "sí"), "true")
+_MARKS |= dict.fromkeys(("n", "✗", "☐", "nein", "non"), "false")
+
+
+def typed_items(items: Sequence[Item], wanted: Wanted, places: Places) -> list[Flat]:
+    """A value that will not be typed is kept as written."""
+    known: dict[tuple[str, str], Any] = {}
+    flats = []
+    for item in items:
+        flat = {}
+        for name, text in (item.group | item.values).items():
+            if (name, text) not in known:
+                known[name, text] = _typed(wanted.targets[name], text, places)
+            flat[name] = known[name, text]
+        flats.append(flat)
+    _work_out_prices(flats, wanted)
+    return flats
+
+
+def _typed(target: Target, text: str, places: Places) -> Any:
+    field = target.field
+    if field.kind == "boolean":
+        text = _MARKS.get(text.casefold(), text)
+    try:
+        return typed_value(field, text, places.conventions)
+    except BadValue:
+        if field.kind == "date":
+            return _with_year(text, places) or text
+        begun = [c for c in field.choices if squash(str(c)).startswith(squash(text))]
+        return begun[0] if len(begun) == 1 else text
+
+
+def _with_year(text: str, places: Places) -> str | None:
+    """A day without a year, in the year that puts it nearest to the document's first date."""
+    if not places.dates:
+        return None
+    near = date.fromisoformat(places.dates[0].readings[0])
+    joint = next((sign for sign in "/.-" if sign in text), " ")
+    days = []
+    for year in range(near.year - 1, near.year + 2):
+        with suppress(BadValue):
+            days.append(parse_date(f"{text.rstrip('.')}{joint}{year}", places.conventions.day_first))
+    return min(days, key=lambda day: abs(date.fromisoformat(day) - near), default=None)
+
+
+def _work_out_prices(flats: Sequence[Flat], wanted: Wanted) -> None:
+    """Where no price is printed, it is the amount over the quantity if that gives whole cents."""
+    quantity, price, amount = billing_of(wanted)
+    if not (quantity and price and amount) or any(price in flat for flat in flats):
+        return
+    for flat in flats:
+        count, total = flat.get(quantity), flat.get(amount)
+        if isinstance(count, int | float) and isinstance(total, int | float) and count:
+            each = round(total / count, 2)
+            flat[price] = each if abs(each * count - total) < 0.005 else None
+
+
+def nested(table: Table, flats: Sequence[Flat]) -> list[Any]:
+    """Records that follow one another with the same outer values share one outer row."""
+    if not _has_rows_inside(table.row):
+        return [_row(table.row, [flat]) for flat in flats]
+    outer = _own_fields(table.row)
+    groups = groupby(flats, key=lambda flat: [flat.get(name) for name in outer])
+    return [_row(table.row, list(group)) for _, group in groups]
+
+
+def _row(node: Node, flats: Sequence[Flat]) -> Any:
+    if isinstance(node, Field):
+        return flats[0].get(node.name)
+    if isinstance(node, Group):
+        return {key: _row(member, flats) for key, member in node.members.items()}
+    rows = nested(node, flats)
+    if isinstance(node.row, Field) and node.row.kind == "string":
+        return [part.strip() for row in rows if row for part in row.replace(";", ",").split(",")]
+    return rows
+
+
+def _has_rows_inside(node: Node) -> bool:
+    if isinstance(node, Group):
+        return any(map(_has_rows_inside, node.members.values()))
+    return isinstance(node, Table)
+
+
+def _own_fields(node: Node) -> list[str]:
+    if isinstance(node, Group):
+        return [name for member in node.members.values() for name in _own_fields(member)]
+    return [node.name] if isinstance(node, Field) else []

@@ -1,0 +1,202 @@
+"""The fields that a table's rows should fill, and how well a heading names each of them."""
+
+from collections import Counter
+from collections.abc import Iterator, Mapping, Sequence
+from functools import lru_cache
+
+from doctriage_shared.tasks.record import RecordTask
+from doctriage_shared.tasks.schema import Field, Group, Node, Table
+from doctriage_shared.text import squash
+from doctriage_workers.extractors.layout.tables.cells import Shape
+from doctriage_workers.extractors.layout.tables.terms import (
+    Term,
+    concepts_of,
+    fold,
+    lexicon,
+    likeness,
+    terms_of,
+)
+
+SURE = 0.85
+LIKELY = 0.5
+POSSIBLE = 0.3
+
+_LONGEST_LABEL = 80
+_VAGUE = frozenset({"number", "date", "name", "type", "amount"})
+_VAGUE_WEIGHT = 0.3
+_UNKNOWN_WEIGHT = 0.4
+_DESCRIBED = 0.62
+
+# How well a value of each shape suits a field that expects a number, a date, a code or text.
+_FITS: dict[str, dict[Shape, float]] = {
+    "number": {"number": 1.0, "mixed": 0.35, "code": 0.35},
+    "date": {"date": 1.0, "mixed": 0.8, "code": 0.7, "number": 0.5},
+    "code": {"code": 1.0, "number": 1.0, "mixed": 0.9, "text": 0.75, "date": 0.3},
+    "text": {"text": 1.0, "mixed": 1.0, "code": 0.7, "number": 0.4, "date": 0.2},
+    "": {"text": 1.0, "mixed": 1.0, "code": 1.0, "number": 0.9, "date": 0.7},
+}
+
+
+class Target:
+    """One field of a row. `name` is the field's dotted name."""
+
+    def __init__(self, field: Field, written: str) -> None:
+        self.field = field
+        self.name = field.name
+        self.key = fold(written)
+        self.concepts = concepts_of(written)
+        self.described = terms_of(fold(field.description))
+        self.choices = {squash(str(choice)) for choice in field.choices}
+        self.expects = self._expects()
+        self.is_prose = self.expects == "text" and bool(self.concepts & {"description", "note"})
+
+    def _expects(self) -> str:
+        if self.field.kind in ("number", "integer"):
+            return "number"
+        if self.field.kind == "date" or "date" in self.concepts:
+            return "date"
+        terms = terms_of(self.key)
+        senses = terms[-1].senses if terms else {}
+        kind = next((lexicon().kinds[s] for s, sure in senses.items() if sure == 1), "")
+        return "" if kind == "number" else kind
+
+    def fit(self, shape: Shape) -> float:
+        return _FITS[self.expects].get(shape, 0.0)
+
+
+class Names:
+    """Scores headings against the names and descriptions of some fields."""
+
+    def __init__(self, fields: Sequence[Field], subject: str) -> None:
+        self.targets = {field.name: Target(field, _own_name(field)) for field in fields}
+        self._subject = terms_of(fold(subject))
+        self._uses = Counter(
+            stem
+            for target in self.targets.values()
+            for stem in {term.stem for size in (1, 3) for term in terms_of(target.key, size)}
+        )
+        self.scores = lru_cache(maxsize=4096)(self._scores)
+
+    def _scores(self, folded: str) -> dict[str, float]:
+        scores = {name: self._score(folded, target) for name, target in self.targets.items()}
+        return {name: score for name, score in scores.items() if score >= POSSIBLE}
+
+    def _score(self, folded: str, target: Target) -> float:
+        bare, words = folded.replace(" ", ""), target.key.split()
+        if bare == "".join(words):
+            return 1.1
+        if len(words) > 2 and bare == "".join(word[0] for word in words):
+            return 0.9
+        by_phrase = self._agreement(terms_of(folded), terms_of(target.key), target)
+        if " " not in folded + target.key:
+            return by_phrase
+        by_word = self._agreement(terms_of(folded, 1), terms_of(target.key, 1), target)
+        return max(by_phrase, 0.9 * by_word)
+
+    def _agreement(self, heading: Sequence[Term], key: Sequence[Term], target: Target) -> float:
+        """High when the heading says all that the key does, and nothing that the field does not."""
+        if not heading or not key:
+            return 0.0
+        weights = [_weight(term) / self._uses[term.stem] ** 0.5 for term in key]
+        said = _mean([_best(term, heading) for term in key], weights)
+        described = [_best(term, target.described) for term in heading]
+        if not said and not any(described):
+            return 0.0
+        meant = [
+            max(_best(term, key), 0.9 * in_description, 0.8 * self._is_implied(term, target))
+            for term, in_description in zip(heading, described, strict=True)
+        ]
+        weights = [
+            _weight(term) if term.senses or sure else _UNKNOWN_WEIGHT
+            for term, sure in zip(heading, meant, strict=True)
+        ]
+        in_description = _mean(described, weights)
+        by_name = said**0.55 * _mean(meant, weights) ** 0.75
+        telling = min(1.0, 0.4 + 0.3 * sum(weights))
+        return float(max(by_name + 0.05 * in_description, _DESCRIBED * in_description**2 * telling))
+
+    def _is_implied(self, term: Term, target: Target) -> bool:
+        """Such as "date" over a date, or "claim" in a table of claims."""
+        implied = {"number": "amount", "date": "date", "code": "number", "text": "name"}
+        return term.senses.get(implied.get(target.expects, "")) == 1 or (
+            _best(term, self._subject) == 1 and term.stem not in self._uses
+        )
+
+
+def _own_name(field: Field) -> str:
+    """A field's name within its row. A plain value goes by its array's."""
+    is_member = field.table and field.name != field.table
+    return field.name.removeprefix(f"{field.table}.") if is_member else field.key
+
+
+def _weight(term: Term) -> float:
+    vague = any(term.senses.get(sense) == 1 for sense in _VAGUE)
+    return _VAGUE_WEIGHT if vague and " " not in term.text else 1.0
+
+
+def _best(term: Term, others: Sequence[Term]) -> float:
+    return max([likeness(term, other) for other in others], default=0.0)
+
+
+def _mean(values: Sequence[float], weights: Sequence[float]) -> float:
+    return sum(v * w for v, w in zip(values, weights, strict=True)) / sum(weights)
+
+
+class Wanted:
+    """A table's fields, with the headings that gold has taught for them."""
+
+    def __init__(self, task: RecordTask, table: Table, taught: Mapping[str, str]) -> None:
+        self.task = task
+        self.table = table
+        self._names = _names(task, table.name)
+        self._taught = taught
+        self.targets = self._names.targets
+
+    def scores(self, label: str) -> dict[str, float]:
+        """The fields that a heading or a label may name, each with a score of about 0.3 to 1."""
+        if len(label) > _LONGEST_LABEL:
+            return {}
+        folded = fold(label)
+        scores = self._names.scores(folded)
+        taught = self._taught.get(folded)
+        return scores | {taught: max(1.0, scores.get(taught, 0))} if taught in self.targets else scores
+
+    def best(self, label: str) -> float:
+        return max(self.scores(label).values(), default=0.0)
+
+    @property
+    def has_siblings(self) -> bool:
+        return len(_arrays(self.task).targets) > 1
+
+    def array_named(self, title: str) -> str | None:
+        """Which of the schema's arrays a title names."""
+        scores = _arrays(self.task).scores(fold(title))
+        best = max(scores, key=scores.__getitem__, default=None)
+        return best if best and scores[best] > _DESCRIBED - 0.05 else None
+
+    def meaning(self, *concepts: str, expects: str) -> str | None:
+        """The first field that stands for the first of these concepts that any stands for."""
+        fitting = [target for target in self.targets.values() if target.expects == expects]
+        return next((t.name for c in concepts for t in fitting if c in t.concepts), None)
+
+
+@lru_cache(maxsize=64)
+def _names(task: RecordTask, name: str) -> Names:
+    table = task.tables[name]
+    return Names(list(_fields(table.row)), f"{task.spec.name} {name}")
+
+
+@lru_cache(maxsize=64)
+def _arrays(task: RecordTask) -> Names:
+    """The arrays that lie in no other, each as if it were a field."""
+    outer = [t for t in task.tables.values() if not any(t.name.startswith(f"{n}.") for n in task.tables)]
+    return Names([Field(table.name, "any", table.description) for table in outer], "")
+
+
+def _fields(node: Node) -> Iterator[Field]:
+    """A row's fields, with those of the arrays inside it."""
+    if isinstance(node, Field):
+        yield node
+    else:
+        for part in node.members.values() if isinstance(node, Group) else (node.row,):
+            yield from _fields(part)
