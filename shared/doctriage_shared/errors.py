@@ -1,5 +1,7 @@
 """Errors named by cause. Each message says what was wrong, where, and what to do."""
 
+from doctriage_shared.records import Reason
+
 
 class DoctriageError(Exception):
     """An error whose message is meant for the user."""
@@ -11,6 +13,15 @@ class UsageError(DoctriageError):
 
 class NotFound(UsageError):
     """No task, document or claim has that name."""
+
+
+class BadAnswer(UsageError):
+    """A person's answer does not fit the task."""
+
+    def __init__(self, problems: tuple[Reason, ...]) -> None:
+        more = f"; and {len(problems) - 5} more" if len(problems) > 5 else ""
+        super().__init__("; ".join(problem.text for problem in problems[:5]) + more)
+        self.problems = problems
 
 
 class Conflict(DoctriageError):
@@ -35,3 +46,7 @@ class Blocked(DoctriageError):
 
 class CallFailed(DoctriageError):
     """A call for this one document failed. It may have been paid for, so it spends an attempt."""
+
+
+class StoreUnavailable(DoctriageError):
+    """The database is down, full or damaged. What it had acknowledged is not affected."""

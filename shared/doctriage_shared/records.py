@@ -1,8 +1,8 @@
 """The records that pass between the packages and into the store."""
 
-from typing import Any, Literal, TypeAlias
+from typing import Annotated, Any, Literal, TypeAlias
 
-from msgspec import Struct
+from msgspec import Meta, Struct
 
 from doctriage_shared.content import Content
 
@@ -78,9 +78,9 @@ class Policy(Struct, frozen=True):
     """How a task's documents are routed, and what is promised of those accepted."""
 
     name: Literal["evidence", "paper"] = "evidence"
-    max_error: float = 0.05
-    confidence: float = 0.90
-    audit: float = 0.05
+    max_error: Annotated[float, Meta(gt=0, lt=1)] = 0.05
+    confidence: Annotated[float, Meta(gt=0, lt=1)] = 0.90
+    audit: Annotated[float, Meta(gt=0, le=1)] = 0.05
 
 
 class Example(Struct, frozen=True):
@@ -105,7 +105,7 @@ class Standing(Struct, frozen=True):
     """What the store knows, at this moment, of a document's sender and unique key.
 
     `accepted` counts the sender's documents accepted unseen. `right` and `wrong` count its
-    reviewed ones by whether the draft was Easy. `confirmed` is its latest gold, newest first,
+    latest reviewed ones by whether the draft was Easy. `confirmed` is their gold, newest first,
     without tables. `repeats` names other documents with the same unique key.
     """
 

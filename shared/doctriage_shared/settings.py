@@ -9,6 +9,8 @@ from msgspec import Meta, Struct
 
 from doctriage_shared.errors import UsageError
 
+DATABASE_FILE = "doctriage.db"
+
 Seconds = Annotated[float, Meta(gt=0)]
 Count = Annotated[int, Meta(ge=1)]
 
@@ -22,6 +24,7 @@ class Settings(Struct, frozen=True):
     log_level: Literal["debug", "info", "warning", "error"] = "info"
     concurrency: Count = 8
     lease_seconds: Seconds = 15
+    grace_seconds: Annotated[float, Meta(ge=0)] = 8
     claim_seconds: Seconds = 900
     train_seconds: Annotated[float, Meta(ge=0)] = 60
     read_seconds: Seconds = 120
@@ -29,10 +32,11 @@ class Settings(Struct, frozen=True):
     max_attempts: Count = 3
     max_output_tokens: Count = 16_000
     prices: str = ""
+    retention_days: Annotated[float, Meta(gt=0)] | None = None
 
     @classmethod
     def from_environment(cls, **given: Any) -> "Settings":
-        """The environment's settings, with any `given` that are not None in their place."""
+        """The environment's settings, with any `given` in their place. "" asks for the default."""
         values = {
             name: value
             for name in cls.__struct_fields__
@@ -41,8 +45,10 @@ class Settings(Struct, frozen=True):
         if "log_level" in values:
             values["log_level"] = values["log_level"].lower()
         values |= {name: value for name, value in given.items() if value is not None}
+        if unknown := values.keys() - set(cls.__struct_fields__):
+            raise UsageError(f"there is no setting {', '.join(sorted(unknown))}")
         try:
-            return msgspec.convert(values, cls, strict=False)
+            return msgspec.convert({k: v for k, v in values.items() if v != ""}, cls, strict=False)
         except msgspec.ValidationError as error:
             problem, _, name = str(error).rpartition(" - at `$.")
             raise UsageError(f"DOCTRIAGE_{name.rstrip('`').upper()}: {problem}") from None

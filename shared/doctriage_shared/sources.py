@@ -1,13 +1,14 @@
 """Documents as they arrive: files, folders and JSONL batches."""
 
 import os
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
 
 from msgspec import Struct
 
 from doctriage_shared.errors import Unreadable, UsageError
 from doctriage_shared.jsonfiles import read_jsonl
+from doctriage_shared.settings import DATABASE_FILE
 
 MAX_FILE_BYTES = 200 * 2**20
 TEXT = "text"
@@ -61,8 +62,16 @@ def find_sources(paths: Iterable[Path]) -> Iterator[Source]:
     return (source for path in paths for source in _under(path))
 
 
-def is_clutter(name: str) -> bool:
-    return name.startswith((".", "~$")) or name.casefold() in _CLUTTER
+def files_under(folder: Path, on_error: Callable[[OSError], None] | None = None) -> Iterator[Path]:
+    """A folder with a store in it is a home, whose files are no documents."""
+    for parent, folders, names in os.walk(folder, onerror=on_error):
+        home = DATABASE_FILE in names and Path(parent) != folder
+        folders[:] = sorted(name for name in folders if not (home or _is_clutter(name)))
+        yield from (Path(parent, name) for name in sorted(names) if not (home or _is_clutter(name)))
+
+
+def _is_clutter(name: str) -> bool:
+    return name.startswith((".", "~$", DATABASE_FILE)) or name.casefold() in _CLUTTER
 
 
 def _under(path: Path) -> Iterator[Source]:
@@ -70,11 +79,8 @@ def _under(path: Path) -> Iterator[Source]:
         yield from sources_in_file(path, path.name)
         return
     unlisted: list[OSError] = []
-    for folder, folders, names in os.walk(path, onerror=unlisted.append):
-        folders[:] = sorted(name for name in folders if not is_clutter(name))
-        for name in sorted(name for name in names if not is_clutter(name)):
-            file = Path(folder, name)
-            yield from sources_in_file(file, file.relative_to(path).as_posix())
+    for file in files_under(path, unlisted.append):
+        yield from sources_in_file(file, file.relative_to(path).as_posix())
     for error in unlisted:
         name = os.path.relpath(error.filename, path)
         yield Source(_storable(name), "", problem=f"the folder cannot be opened: {error.strerror}")

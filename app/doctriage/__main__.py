@@ -1,0 +1,3 @@
+from doctriage.cli import main
+
+main()

@@ -1,0 +1,77 @@
+"""The command line. Exit 0: done; 1: documents failed or are left pending; 2: wrong use."""
+
+import os
+import sys
+from typing import Annotated
+
+from typer import Exit, Option, Typer
+
+from doctriage.cli import corpora, crowd, evaluate, records, work
+from doctriage.cli.output import show, tell
+from doctriage.cli.review import review
+
+app = Typer(
+    no_args_is_help=True,
+    add_completion=False,
+    rich_markup_mode=None,
+    pretty_exceptions_enable=False,
+    context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
+)
+
+for command in (
+    work.run,
+    work.enqueue,
+    work.worker,
+    work.configure,
+    records.status,
+    records.export,
+    records.explain,
+    work.retry,
+    records.delete,
+    work.import_,
+    work.train,
+    corpora.features,
+    work.replay,
+    evaluate.evaluate,
+    crowd.reconcile,
+    crowd.agreement,
+    corpora.synth,
+    corpora.demo,
+):
+    app.command(command.__name__.rstrip("_"))(command)
+app.add_typer(review, name="review")
+
+
+def _version(asked: bool) -> None:
+    if asked:
+        from importlib.metadata import version
+
+        show(version("doctriage"))
+        raise Exit
+
+
+@app.callback()
+def _before(
+    version: Annotated[
+        bool, Option("--version", callback=_version, is_eager=True, help="Show the version.")
+    ] = False,
+) -> None:
+    """Accept the extractions that can be vouched for, and review the rest."""
+    from doctriage_shared.logs import configure_logs
+    from doctriage_shared.settings import Settings
+
+    configure_logs(Settings.from_environment().log_level)
+
+
+def main() -> None:
+    # The matrices here are small, and threads that spin over them slow everything else.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    try:
+        app(prog_name="doctriage")
+    except Exception as error:
+        from doctriage_shared.errors import DoctriageError, UsageError
+
+        if not isinstance(error, DoctriageError):
+            raise
+        tell(f"doctriage: {error}")
+        sys.exit(2 if isinstance(error, UsageError) else 1)

@@ -1,0 +1,71 @@
+"""Commands that show, export or erase what is stored."""
+
+import shutil
+import sys
+import tempfile
+from pathlib import Path
+from typing import Annotated
+
+from typer import Argument, Option
+
+from doctriage.cli import options as o
+from doctriage.cli.output import print_json, show, tell
+from doctriage.cli.reports import report_history, report_status
+
+
+def status(task: o.StoredTask = None, as_json: o.AsJson = False) -> None:
+    """Show where the documents stand, what is promised and what was spent."""
+    with o.open_triage() as triage:
+        report_status(triage.status(task), as_json)
+
+
+def export(
+    task: o.StoredTask = None,
+    everything: Annotated[bool, Option("--all", help="Add drafts and failures.")] = False,
+    since: Annotated[
+        int | None, Option(metavar="CURSOR", help="Only what changed after this line's cursor.")
+    ] = None,
+    format: Annotated[
+        str | None,
+        Option(help="jsonl, csv, xlsx or corpus. The default is --output's extension, or jsonl."),
+    ] = None,
+    output: Annotated[
+        Path | None, Option("--output", "-o", help="A file, or a corpus's folder. Else stdout.")
+    ] = None,
+) -> None:
+    """Print the accepted and reviewed documents."""
+    from doctriage.exports import FORMATS
+    from doctriage_shared.errors import UsageError
+
+    suffix = output.suffix[1:].lower() if output else ""
+    format = (format or (suffix if suffix in FORMATS else "jsonl")).lower()
+    if output is None and format == "corpus":
+        output = Path("corpus")
+        tell("Writing the folder corpus; --output names another.")
+    if output is None and format == "xlsx" and sys.stdout.isatty():
+        raise UsageError("name the file to write with --output")
+    with o.open_triage() as triage:
+        if output:
+            triage.export_to(output, format, task, all=everything, since=since)
+        elif format == "jsonl":
+            for result in triage.export(task, all=everything, since=since):
+                print_json(result)
+        else:
+            with tempfile.TemporaryDirectory() as folder:
+                triage.export_to(Path(folder, "export"), format, task, all=everything, since=since)
+                with Path(folder, "export").open("rb") as file:
+                    shutil.copyfileobj(file, sys.stdout.buffer)
+
+
+def explain(id: o.DocumentId, task: o.StoredTask = None, as_json: o.AsJson = False) -> None:
+    """Show one document's history."""
+    with o.open_triage() as triage:
+        (print_json if as_json else report_history)(triage.explain(id, task))
+
+
+def delete(ids: Annotated[list[str], Argument(metavar="ID...")], task: o.StoredTask = None) -> None:
+    """Erase documents, with all that was derived from them."""
+    with o.open_triage() as triage:
+        for id in ids:
+            triage.delete(id, task)
+            show(f"deleted {id}")

@@ -1,0 +1,65 @@
+"""A tour on generated documents: a cold start, simulated reviews, a refit, and then a split."""
+
+import tempfile
+from collections import Counter
+from collections.abc import Callable
+from pathlib import Path
+
+from doctriage.client import Triage
+from doctriage.service.progress import Progress
+from doctriage.service.setup import set_up
+from doctriage_shared.chunks import chunks
+from doctriage_shared.corpus import Corpus
+from doctriage_trainer.synth import write_corpus
+from doctriage_workers.replay import Replay
+
+REVIEWED = 300
+NEW = 100
+ROUND = 100
+REASONS_SHOWN = 3
+
+
+def run_demo(say: Callable[[str], None], progress: Progress) -> None:
+    """In a home of its own, whatever the environment names."""
+    with (
+        tempfile.TemporaryDirectory(prefix="doctriage-demo-") as folder,
+        Triage(Path(folder, "home"), database_url="", redis_url="") as triage,
+    ):
+        say(f"1. Writing {REVIEWED + NEW} synthetic documents, as text and PDF.")
+        with progress("writing", REVIEWED + NEW) as advance:
+            write_corpus(Path(folder, "corpus"), REVIEWED + NEW, 0, lambda: advance(1))
+        corpus = Corpus(Path(folder, "corpus"))
+        row = set_up(triage.runtime, corpus.task, {}, simulated=True)
+        replay = Replay(triage.runtime, row, corpus, seed=0)
+        with triage.working():
+            say("\n2. The `layout` extractor drafts. Reviews are SIMULATED from the gold.")
+            for batch in chunks(replay.order[:REVIEWED], ROUND):
+                with progress("extracting, reviewing and refitting", None):
+                    replay.arrive(batch)
+                    replay.review_all()
+                    replay.refit()
+                status = triage.status().tasks[row.name]
+                say(f"   after {status.states['reviewed']} reviews: {status.promise}")
+            with progress("routing", None):
+                new = {entered.uid for entered in replay.arrive(replay.order[REVIEWED:])}
+        _show_split(say, triage, replay, new)
+    say(
+        "\nNow your own folder:\n"
+        "   .venv/bin/doctriage run FOLDER --task invoice\n"
+        "   .venv/bin/doctriage serve                     # review in the browser\n"
+        "   .venv/bin/doctriage export --output invoices.xlsx"
+    )
+
+
+def _show_split(say: Callable[[str], None], triage: Triage, replay: Replay, new: set[str]) -> None:
+    results = [result for result in triage.export(all=True) if result.id in new]
+    states = Counter(result.state for result in results)
+    wrong = Counter(r.state for r in results if not replay.is_easy(r.names, r.data))
+    say(f"\n3. {len(results)} new documents, which no one has reviewed:")
+    say(
+        f"   {states['accepted']} accepted; the gold says that {wrong['accepted']} of them are wrong"
+    )
+    say(f"   {states['review']} in review; the gold says that {wrong['review']} of them are wrong")
+    explained = {r.reasons[0].split()[0]: r for r in results if r.state == "review" and r.reasons}
+    for result in list(explained.values())[:REASONS_SHOWN]:
+        say(f"     {result.names[0]}: {result.reasons[0]}")

@@ -1,0 +1,91 @@
+"""The corpus format: the task, the documents, their gold and every review."""
+
+import os
+from collections.abc import Iterator
+from contextlib import ExitStack
+from pathlib import Path, PurePosixPath
+from typing import Any
+
+import msgspec
+from sqlalchemy import Connection, exists, select
+
+from doctriage.service.results import Result
+from doctriage_shared.chunks import chunks
+from doctriage_shared.errors import UsageError
+from doctriage_shared.sources import TEXT
+from doctriage_shared.store.dossiers import load_names, load_originals
+from doctriage_shared.store.sql import AnyRow
+from doctriage_shared.store.store import Store, TaskRow
+from doctriage_shared.store.tables import documents, reviews
+
+_AT_ONCE = 20
+_LONGEST_PART = 200
+
+
+def write_corpus(store: Store, row: TaskRow, results: Iterator[Result], path: Path) -> None:
+    """Every document that a person has reviewed. What was only accepted is no gold."""
+    if path.exists() and (not path.is_dir() or any(path.iterdir())):
+        raise UsageError(f"{path} is not empty: name a new folder for the corpus")
+    path.mkdir(parents=True, exist_ok=True)
+    reviewed = exists().where(reviews.c.document_id == documents.c.id, reviews.c.data.is_not(None))
+    chosen = select(documents).where(documents.c.task_id == row.id, documents.c.state != "failed")
+    with store.read() as connection, ExitStack() as files:
+        spec = msgspec.json.encode(store.task(connection, row.spec_id).spec)
+        (path / "task.json").write_bytes(msgspec.json.format(spec) + b"\n")
+        writer = _Writer(path, files)
+        found = connection.execute(chosen.where(reviewed).order_by(documents.c.id)).all()
+        for batch in chunks(found, _AT_ONCE):
+            ids = [document.id for document in batch]
+            names, originals = load_names(connection, ids), load_originals(connection, ids)
+            for document in batch:
+                writer.add(connection, document, names[document.id], originals[document.id][0])
+
+
+class _Writer:
+    def __init__(self, folder: Path, files: ExitStack) -> None:
+        self._folder = folder
+        self._taken: set[str] = set()
+        self._files = {
+            name: files.enter_context((folder / f"{name}.jsonl").open("wb"))
+            for name in ("documents", "gold", "reviews")
+        }
+
+    def add(self, connection: Connection, document: AnyRow, names: list[str], data: bytes) -> None:
+        ids = [self._document(document, name, number, data) for number, name in enumerate(names)]
+        group = {"group": document.fold_group} if document.fold_group else {}
+        for key in ids if document.gold is not None else ():
+            self._line("gold", {"id": key, "data": document.gold} | group)
+        given = select(reviews).where(
+            reviews.c.document_id == document.id, reviews.c.kind.in_(["submitted", "adjudicated"])
+        )
+        for review in connection.execute(given.order_by(reviews.c.id)):
+            self._line("reviews", {"id": ids[0], "reviewer": review.reviewer, "data": review.data})
+
+    def _document(self, document: AnyRow, name: str, number: int, data: bytes) -> str:
+        """Under its name, unless that is taken or is no safe path."""
+        is_text = document.format == TEXT
+        if name.casefold() in self._taken or not (is_text or self._is_free(name, document.format)):
+            suffix = document.format if document.format[1:].isalnum() and not is_text else ""
+            name = f"{document.uid}-{number}{suffix[:10]}"
+        self._taken.add(name.casefold())
+        if is_text:
+            self._line("documents", {"id": name, "text": data.decode()})
+        else:
+            file = self._folder / "documents" / name
+            file.parent.mkdir(parents=True, exist_ok=True)
+            file.write_bytes(data)
+        return name
+
+    def _is_free(self, name: str, format: str) -> bool:
+        parts = name.split("/")
+        plain = all(
+            part.isprintable() and 0 < len(part.encode()) <= _LONGEST_PART and part[0] not in ".~"
+            for part in parts
+        )
+        if not plain or set(name) & set("\\:") or PurePosixPath(name).suffix.lower() != format:
+            return False
+        file = self._folder.joinpath("documents", *parts)
+        return not os.path.lexists(file) and not any(up.is_file() for up in file.parents)
+
+    def _line(self, name: str, value: Any) -> None:
+        self._files[name].write(msgspec.json.encode(value) + b"\n")

@@ -1,0 +1,1 @@
+"""The operations that the client offers, and through it the command line and the API."""

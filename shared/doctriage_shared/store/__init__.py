@@ -1,0 +1,1 @@
+"""SQL is the only truth: SQLite when embedded, PostgreSQL for several machines."""

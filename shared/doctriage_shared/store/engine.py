@@ -1,0 +1,60 @@
+"""Connections to SQLite and PostgreSQL, set up so that what is committed survives a power cut."""
+
+import sqlite3
+from typing import Any
+
+from sqlalchemy import URL, Connection, Engine, create_engine, event, make_url
+from sqlalchemy.exc import ArgumentError
+
+from doctriage_shared.errors import UsageError
+from doctriage_shared.settings import DATABASE_FILE, Settings
+
+BUSY_SECONDS = 60
+
+_DRIVERS = {"postgres": "postgresql+psycopg", "postgresql": "postgresql+psycopg"}
+
+
+def open_engine(settings: Settings) -> Engine:
+    url = _url(settings)
+    # Errors must not quote their parameters, which hold users' text.
+    options: dict[str, Any] = {"hide_parameters": True, "pool_size": 8, "pool_timeout": 120}
+    if url.get_backend_name() == "postgresql":
+        return create_engine(
+            url, pool_pre_ping=True, max_overflow=8, connect_args={"connect_timeout": 10}, **options
+        )
+    engine = create_engine(
+        url,
+        max_overflow=-1,
+        connect_args={"timeout": BUSY_SECONDS, "isolation_level": None},
+        **options,
+    )
+    event.listen(engine, "connect", _set_up_sqlite)
+    return engine
+
+
+def begin(connection: Connection, write: bool) -> None:
+    """Start a transaction. SQLite's must take the write lock now, or fail later without waiting."""
+    if connection.dialect.name == "sqlite":
+        connection.exec_driver_sql("BEGIN IMMEDIATE" if write else "BEGIN")
+
+
+def _url(settings: Settings) -> URL:
+    if settings.database_url is None:
+        try:
+            settings.home_path.mkdir(mode=0o700, parents=True, exist_ok=True)
+        except OSError as error:
+            raise UsageError(f"cannot use {settings.home} as the home: {error.strerror}") from None
+        return URL.create("sqlite", database=str(settings.home_path.resolve() / DATABASE_FILE))
+    try:
+        url = make_url(settings.database_url)
+    except (ArgumentError, ValueError):
+        url = URL.create("none")
+    url = url.set(drivername=_DRIVERS.get(url.drivername, url.drivername))
+    if url.drivername not in ("postgresql+psycopg", "sqlite") or not url.database:
+        raise UsageError("DOCTRIAGE_DATABASE_URL should look like postgresql://user@host/database")
+    return url
+
+
+def _set_up_sqlite(connection: sqlite3.Connection, _: Any) -> None:
+    for pragma in ("synchronous=FULL", "foreign_keys=ON", "secure_delete=ON"):
+        connection.execute(f"PRAGMA {pragma}")

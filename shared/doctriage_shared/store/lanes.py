@@ -1,0 +1,74 @@
+"""Lanes that need a message again, and lanes that must wait for their provider."""
+
+import time
+
+from sqlalchemy import Double, bindparam, exists, or_, select, update
+
+from doctriage_shared.store.sql import AnyRow, update_all
+from doctriage_shared.store.store import Store, Transaction
+from doctriage_shared.store.tables import lanes, steps, tasks
+
+LONGEST_RESEND = 16.0
+LONGEST_PAUSE = 30.0
+PATIENCE = 180.0
+
+_NOW = bindparam("now", type_=Double)
+_HAS_STEPS = exists().where(steps.c.lane_id == lanes.c.id, steps.c.due_at <= _NOW)
+_HAS_GOLD = exists().where(
+    tasks.c.id == lanes.c.task_id,
+    lanes.c.queue == "train",
+    tasks.c.taught > tasks.c.trained,
+    tasks.c.train_until <= _NOW,
+    tasks.c.trained_at <= bindparam("trained_before"),
+    # A replay refits at set points, so that its seed decides its result.
+    ~tasks.c.simulated,
+)
+_WITH_WORK = select(lanes).where(lanes.c.paused_until <= _NOW, or_(_HAS_STEPS, _HAS_GOLD))
+
+
+def resend(store: Store, train_seconds: float, *, at_once: bool = False) -> None:
+    """Send a message for each lane that has due work, and whose last one is missing or overdue."""
+    now = time.time()
+    with store.read() as connection:
+        found = connection.execute(_WITH_WORK, {"now": now, "trained_before": now - train_seconds})
+        overdue = [lane for lane in found if at_once or _is_overdue(lane, now)]
+    for lane in overdue:
+        unchanged = update(lanes).where(lanes.c.id == lane.id, lanes.c.ticket == lane.ticket)
+        with store.change(lane.task_id) as tx:
+            if tx.execute(unchanged, {"sent_at": None, "resends": lane.resends + 1}).rowcount:
+                tx.lanes_with_work.add(lane.id)
+
+
+def _is_overdue(lane: AnyRow, now: float) -> bool:
+    wait = min(2.0 ** min(lane.resends, 10), LONGEST_RESEND)
+    return lane.sent_at is None or bool(now - lane.sent_at > wait)
+
+
+def pause(tx: Transaction, lane: int, trouble: str, retry_after: float | None) -> None:
+    """Stop every worker calling for a while: longer as an outage lasts, which then `blocks`."""
+    since = tx.execute(select(lanes.c.failing_since).where(lanes.c.id == lane)).scalar() or tx.now
+    lasted = tx.now - since
+    wait = min(max(lasted / 2, 0.5), LONGEST_PAUSE) if retry_after is None else retry_after
+    values = {"paused_until": tx.now + wait, "failing_since": since, "trouble": trouble}
+    update_all(tx.connection, lanes, {lane: values | {"blocked": lasted > PATIENCE}})
+
+
+def block(tx: Transaction, lane: int, trouble: str) -> None:
+    """Stop calling until the user acts, but for a try now and then in case they have."""
+    values = {"paused_until": tx.now + 10 * LONGEST_PAUSE, "trouble": trouble, "blocked": True}
+    update_all(tx.connection, lanes, {lane: values})
+
+
+_CLEAR = {"failing_since": None, "trouble": None, "blocked": False}
+
+
+def recover(tx: Transaction, lane: int) -> None:
+    """A call went through. A pause that another call was told to keep still holds."""
+    ended = update(lanes).where(lanes.c.id == lane, lanes.c.paused_until <= tx.now)
+    tx.execute(ended, _CLEAR)
+
+
+def unblock(tx: Transaction) -> None:
+    blocked = update(lanes).where(lanes.c.task_id == tx.row.id, lanes.c.blocked)
+    cleared = tx.execute(blocked.returning(lanes.c.id), _CLEAR | {"paused_until": 0.0})
+    tx.lanes_with_work.update(cleared.scalars())

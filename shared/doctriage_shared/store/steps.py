@@ -1,0 +1,184 @@
+"""The work queue: each document's next step, leased in batches.
+
+A message only says that a lane has work. Which documents, and in what order, is decided here, so a
+message that is lost, late or doubled changes nothing.
+"""
+
+import secrets
+from collections.abc import Collection, Iterable
+from typing import Any, Literal, NamedTuple, TypeAlias
+
+from sqlalchemy import bindparam, delete, select, update
+
+from doctriage_shared.chunks import chunks
+from doctriage_shared.store.sql import DOCUMENT_IDS, AnyRow, insert_all, update_all
+from doctriage_shared.store.store import Store, TaskRow, Transaction
+from doctriage_shared.store.tables import lanes, steps
+from doctriage_shared.tasks.task import Task
+
+Queue: TypeAlias = Literal["label", "route", "extract", "train"]
+QUEUES: tuple[Queue, ...] = ("label", "route", "extract", "train")
+
+URGENT, NORMAL, IDLE = 0, 1, 2
+BATCH_BYTES = 8 * 2**20
+
+
+class Next(NamedTuple):
+    """A step to queue. `size` is about the bytes that it loads."""
+
+    document_id: int
+    queue: Queue
+    priority: int = NORMAL
+    size: int = 0
+    extractor: str = ""
+    examples: tuple[str, ...] = ()
+
+
+class Lease(NamedTuple):
+    """Steps in hand, by document, with the task as it stood when they were claimed."""
+
+    token: str
+    lane: AnyRow
+    row: TaskRow
+    task: Task
+    steps: dict[int, AnyRow]
+    hosted: bool
+    """Whether a hosted extractor is to be called, which is done for one document at a time."""
+
+    @property
+    def tries(self) -> int:
+        """How often these steps have been tried before."""
+        return int(max(step.tries for step in self.steps.values()))
+
+    def then(self, document_id: int, queue: Queue, **details: Any) -> Next:
+        step = self.steps[document_id]
+        return Next(document_id, queue, step.priority, step.size)._replace(**details)
+
+
+_THESE = steps.c.document_id.in_(DOCUMENT_IDS)
+_OURS = (_THESE, steps.c.token == bindparam("lease"))
+_LANE = select(lanes).where(lanes.c.id == bindparam("lane"))
+_LANE_ID = select(lanes.c.id).where(
+    lanes.c.task_id == bindparam("task"),
+    lanes.c.queue == bindparam("queue"),
+    lanes.c.extractor == bindparam("extractor"),
+)
+_DUE = (
+    select(steps)
+    .where(steps.c.lane_id == bindparam("lane"), steps.c.due_at <= bindparam("now"))
+    .order_by(steps.c.priority, steps.c.document_id)
+    .limit(bindparam("most"))
+)
+_TAKE = update(steps).where(_THESE).values(tries=steps.c.tries + 1)
+_CHANGE_OURS = update(steps).where(*_OURS)
+_FINISH = delete(steps).where(*_OURS).returning(steps.c.document_id)
+_STILL_OURS = select(steps.c.document_id).where(*_OURS)
+_CANCEL = delete(steps).where(_THESE)
+
+
+def lane_id(tx: Transaction, queue: Queue, extractor: str = "") -> int:
+    known = tx.execute(_LANE_ID, {"task": tx.row.id, "queue": queue, "extractor": extractor})
+    new = lanes.insert().returning(lanes.c.id)
+    values = {"task_id": tx.row.id, "queue": queue, "extractor": extractor}
+    found: int = known.scalar() or tx.execute(new, values).scalar_one()
+    return found
+
+
+def schedule(tx: Transaction, planned: Collection[Next]) -> None:
+    """Queue steps for documents that have none."""
+    ids = {lane: lane_id(tx, *lane) for lane in {(n.queue, n.extractor) for n in planned}}
+    rows = [
+        {
+            "document_id": step.document_id,
+            "lane_id": ids[step.queue, step.extractor],
+            "priority": step.priority,
+            "size": step.size,
+            "examples": step.examples,
+        }
+        for step in planned
+    ]
+    insert_all(tx.connection, steps, rows)
+    tx.lanes_with_work.update(ids.values())
+
+
+def cancel(tx: Transaction, document_ids: Iterable[int]) -> None:
+    """Drop these documents' steps. Whoever is working on one can no longer write its result."""
+    for chunk in chunks(document_ids, 1000):
+        tx.execute(_CANCEL, {"documents": chunk})
+
+
+def find_lane(store: Store, lane: int) -> AnyRow | None:
+    with store.read() as connection:
+        return connection.execute(_LANE, {"lane": lane}).first()
+
+
+def receive(tx: Transaction, lane: int, ticket: int) -> AnyRow:
+    """Note that a message has arrived, so that the lane may have another."""
+    current = tx.execute(_LANE, {"lane": lane}).one()
+    if current.ticket == ticket:
+        update_all(tx.connection, lanes, {lane: {"sent_at": None, "resends": 0}})
+    return current
+
+
+def claim(store: Store, lane: AnyRow, ticket: int, most: int, seconds: float) -> Lease | None:
+    """Lease the lane's first steps, and call for help with the rest."""
+    with store.change(lane.task_id) as tx:
+        lane = receive(tx, lane.id, ticket)
+        if lane.paused_until > tx.now:
+            return None
+        hosted = any(rung.hosted and rung.name == lane.extractor for rung in tx.row.ladder)
+        limit = 1 if hosted else most
+        due = tx.execute(_DUE, {"lane": lane.id, "now": tx.now, "most": limit + 1}).all()
+        batch = _batch(due[:limit])
+        if not batch:
+            return None
+        if len(due) > len(batch):
+            tx.lanes_with_work.add(lane.id)
+        token = secrets.token_hex(8)
+        tx.execute(_TAKE, {"documents": list(batch), "token": token, "due_at": tx.now + seconds})
+        return Lease(token, lane, tx.row, tx.task, batch, hosted)
+
+
+def _batch(due: Iterable[AnyRow]) -> dict[int, AnyRow]:
+    """A step that was tried before goes alone, so that it cannot take others down with it."""
+    batch: dict[int, AnyRow] = {}
+    size = 0
+    for step in due:
+        size += step.size
+        if batch and (step.tries or size > BATCH_BYTES):
+            break
+        batch[step.document_id] = step
+        if step.tries:
+            break
+    return batch
+
+
+def renew(lease: Lease, tx: Transaction, seconds: float) -> None:
+    tx.execute(_CHANGE_OURS, _ours(lease) | {"due_at": tx.now + seconds})
+
+
+def is_held(lease: Lease, tx: Transaction) -> bool:
+    return tx.execute(_STILL_OURS, _ours(lease)).first() is not None
+
+
+def finish(lease: Lease, tx: Transaction) -> list[int]:
+    """End the lease. Results may be written only for the documents returned."""
+    return sorted(tx.execute(_FINISH, _ours(lease)).scalars())
+
+
+def release(
+    lease: Lease, tx: Transaction, *, wait: float = 0, tried: bool = False, outage: bool = False
+) -> None:
+    """Put the steps back. Unless they were `tried`, it does not count against them."""
+    put_back = _CHANGE_OURS.values(
+        token=None,
+        due_at=tx.now + wait,
+        tries=steps.c.tries - int(not tried),
+        outages=steps.c.outages + int(outage),
+    )
+    tx.execute(put_back, _ours(lease))
+    tx.lanes_with_work.add(lease.lane.id)
+
+
+def _ours(lease: Lease) -> dict[str, Any]:
+    return {"documents": list(lease.steps), "lease": lease.token}

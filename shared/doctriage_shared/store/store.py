@@ -1,0 +1,194 @@
+"""The store: transactions, and the task that each one works on."""
+
+import threading
+import time
+from collections.abc import Callable, Iterator
+from contextlib import AbstractContextManager, contextmanager, nullcontext
+from typing import Any, NamedTuple
+
+import msgspec
+from sqlalchemy import Connection, bindparam, select, update
+from sqlalchemy.exc import DatabaseError, IntegrityError, InterfaceError, ProgrammingError
+
+from doctriage_shared.errors import NotFound, StoreUnavailable, UsageError
+from doctriage_shared.records import Policy, Rung
+from doctriage_shared.settings import Settings
+from doctriage_shared.store.engine import begin, open_engine
+from doctriage_shared.store.migrate import migrate
+from doctriage_shared.store.tables import lanes, specs, tasks
+from doctriage_shared.tasks.load import make_task
+from doctriage_shared.tasks.task import Task
+
+
+class TaskRow(msgspec.Struct):
+    """A stored task. Changes made to it in a transaction are written with that transaction."""
+
+    id: int
+    name: str
+    spec_id: int
+    ladder: tuple[Rung, ...]
+    policy: Policy
+    simulated: bool
+    max_spend: float | None
+    spent: float
+    tokens_in: int
+    tokens_out: int
+    changes: int
+    """The last cursor given to a document."""
+    turns: int
+    sample_after: int
+    """The last place given in the random sample, and the last that no longer counts."""
+    generation: int
+    """Rises whenever a training run in progress must not publish."""
+    model_version: int
+    accepts: bool
+    drift: float
+    drift_after: int
+    """The drift watch's level, and the cursor at which it was last known to be calm."""
+    audits: int
+    audits_wrong: int
+    taught: int
+    trained: int
+    looked_again: int
+    """How often the gold has changed: by now, by the last refit, and by the last full look."""
+    trained_at: float
+    train_token: str | None
+    train_until: float
+
+
+class Message(NamedTuple):
+    """Tells the actor of a queue that a lane has work."""
+
+    queue: str
+    lane_id: int
+    ticket: int
+
+
+class Transaction:
+    """A write to one task's records, which holds that task's lock."""
+
+    def __init__(self, store: "Store", connection: Connection, row: TaskRow) -> None:
+        self.store = store
+        self.connection = connection
+        self.execute = connection.execute
+        self.row = row
+        self.now = time.time()
+        self.lanes_with_work: set[int] = set()
+
+    @property
+    def task(self) -> Task:
+        return self.store.task(self.connection, self.row.spec_id)
+
+    def next_change(self) -> int:
+        """Cursors are given under the task's lock, so they become visible in order."""
+        self.row.changes += 1
+        return self.row.changes
+
+
+_TASK = select(tasks).where(tasks.c.id == bindparam("task"))
+_LOCKED_TASK = _TASK.with_for_update(key_share=True)
+_SAVE_TASK = update(tasks).where(tasks.c.id == bindparam("task"))
+# A lane has at most one current message, so a long backlog never fills the broker.
+_ISSUE_TICKET = (
+    update(lanes)
+    .where(lanes.c.id == bindparam("lane"), lanes.c.sent_at.is_(None))
+    .values(ticket=lanes.c.ticket + 1, sent_at=bindparam("now"))
+    .returning(lanes.c.queue, lanes.c.id, lanes.c.ticket)
+)
+
+
+class Store:
+    """`send` is called after each commit for the lanes that gained work. It may lose messages."""
+
+    def __init__(self, settings: Settings) -> None:
+        self.engine = open_engine(settings)
+        self.send: Callable[[Message], None] | None = None
+        self._tasks: dict[int, Task] = {}
+        # Threads queue here, since SQLite makes a waiting writer sleep and poll.
+        self._writer: AbstractContextManager[Any] = (
+            threading.Lock() if self.engine.dialect.name == "sqlite" else nullcontext()
+        )
+        with self._explained():
+            migrate(self.engine)
+
+    def close(self) -> None:
+        self.engine.dispose()
+
+    @contextmanager
+    def read(self) -> Iterator[Connection]:
+        with self._explained(), self.engine.connect() as connection:
+            begin(connection, write=False)
+            yield connection
+
+    @contextmanager
+    def write(self) -> Iterator[Connection]:
+        """A transaction for what belongs to no task."""
+        with self._explained(), self._writer, self.engine.connect() as connection:
+            begin(connection, write=True)
+            yield connection
+            connection.commit()
+
+    @contextmanager
+    def change(self, task_id: int) -> Iterator[Transaction]:
+        """Every write for a task takes its lock first, so that no two can deadlock."""
+        with self.write() as connection:
+            before = connection.execute(_LOCKED_TASK, {"task": task_id}).one()
+            tx = Transaction(self, connection, TaskRow(*before))
+            yield tx
+            after = msgspec.structs.asdict(tx.row).items()
+            if changed := {
+                k: new for (k, new), old in zip(after, before, strict=True) if new != old
+            }:
+                connection.execute(_SAVE_TASK, {"task": task_id, **changed})
+            messages = [
+                Message(*issued)
+                for lane in (tx.lanes_with_work if self.send else ())
+                for issued in connection.execute(_ISSUE_TICKET, {"lane": lane, "now": tx.now})
+            ]
+        for message in messages:
+            if send := self.send:
+                send(message)
+
+    def scrub(self) -> None:
+        """Empty SQLite's log, which would keep erased rows until it was next overwritten."""
+        if self.engine.dialect.name == "sqlite":
+            with self._explained(), self._writer, self.engine.connect() as connection:
+                connection.exec_driver_sql("PRAGMA wal_checkpoint(TRUNCATE)")
+
+    def task(self, connection: Connection, spec_id: int) -> Task:
+        if spec_id not in self._tasks:
+            spec = connection.execute(select(specs.c.spec).where(specs.c.id == spec_id))
+            self._tasks[spec_id] = make_task(spec.scalar_one())
+        return self._tasks[spec_id]
+
+    def row(self, task_id: int) -> TaskRow:
+        with self.read() as connection:
+            return TaskRow(*connection.execute(_TASK, {"task": task_id}).one())
+
+    def rows(self) -> list[TaskRow]:
+        stored = select(tasks).where(tasks.c.spec_id > 0).order_by(tasks.c.id)
+        with self.read() as connection:
+            return [TaskRow(*row) for row in connection.execute(stored)]
+
+    def named(self, name: str | None) -> TaskRow:
+        """The task of that name, or the only one."""
+        rows = self.rows()
+        listed = ", ".join(row.name for row in rows)
+        if not rows:
+            raise NotFound("nothing is stored here yet: start with `doctriage run`")
+        if name is None and len(rows) > 1:
+            raise UsageError(f"there are several tasks: choose one of {listed} with --task")
+        for row in rows:
+            if name in (None, row.name):
+                return row
+        raise NotFound(f"no task named {name} is stored here, only {listed}")
+
+    @contextmanager
+    def _explained(self) -> Iterator[None]:
+        try:
+            yield
+        except (IntegrityError, ProgrammingError):
+            raise
+        except (DatabaseError, InterfaceError) as error:
+            cause = str(error.orig).strip().partition("\n")[0]
+            raise StoreUnavailable(f"the database {self.engine.url} failed: {cause}") from error

@@ -1,0 +1,71 @@
+"""The four actors. Each leases some steps, and calls a plain function that records the result."""
+
+import threading
+from collections.abc import Callable
+from functools import partial
+from typing import NamedTuple
+
+import dramatiq
+
+from doctriage_shared.errors import StoreUnavailable
+from doctriage_shared.store import steps
+from doctriage_shared.store.sql import AnyRow
+from doctriage_shared.store.steps import QUEUES, Lease
+from doctriage_workers.faults import log_fault
+from doctriage_workers.leases import Held
+from doctriage_workers.runtime import Runtime
+from doctriage_workers.steps import extracting, labelling, routing, training
+
+MOST_TRIES = 5
+
+
+class Work(NamedTuple):
+    """`give_up` settles a document whose step has crashed, or killed its worker, too often."""
+
+    perform: Callable[[Runtime, Lease], None]
+    give_up: Callable[[Runtime, Lease, str], None]
+    batch: int
+
+
+_WORK = {
+    "label": Work(labelling.label, labelling.fail, 64),
+    "route": Work(routing.route, labelling.fail, 128),
+    "extract": Work(extracting.extract, extracting.give_up, 64),
+}
+
+
+def declare_actors(broker: dramatiq.Broker, runtime: Runtime, stopping: threading.Event) -> None:
+    def act(lane_id: int, ticket: int) -> None:
+        try:
+            if not stopping.is_set() and (lane := steps.find_lane(runtime.store, lane_id)):
+                (training.on_message if lane.queue == "train" else _work)(runtime, lane, ticket)
+        except Exception as error:
+            if not stopping.is_set():
+                log_fault("a step failed and will be tried again", error, lane=lane_id)
+        runtime.progress.set()
+
+    for queue in QUEUES:
+        dramatiq.Actor(
+            act, broker=broker, actor_name=queue, queue_name=queue, priority=0, options={}
+        )
+    broker.delay_queues.clear()
+
+
+def _work(runtime: Runtime, lane: AnyRow, ticket: int) -> None:
+    work = _WORK[lane.queue]
+    lease = steps.claim(runtime.store, lane, ticket, work.batch, runtime.leases.seconds)
+    if lease is None:
+        return
+    held = Held(lane.task_id, partial(steps.renew, lease), partial(steps.release, lease))
+    most_tries = runtime.settings.max_attempts if lease.hosted else MOST_TRIES
+    with runtime.leases.holding(held):
+        try:
+            if lease.tries >= most_tries:
+                cause = f"the {lane.queue} step broke off {lease.tries} times: see the worker's log"
+                work.give_up(runtime, lease, cause)
+            else:
+                work.perform(runtime, lease)
+        except Exception as error:
+            with runtime.store.change(lane.task_id) as tx:
+                steps.release(lease, tx, tried=not isinstance(error, StoreUnavailable))
+            raise

@@ -1,0 +1,101 @@
+"""The workers of one process: threads for each queue, and the clock."""
+
+import threading
+from collections.abc import Collection, Iterator, Sequence
+from contextlib import ExitStack, contextmanager
+from functools import cached_property
+from typing import TYPE_CHECKING
+
+from doctriage_shared.store.steps import QUEUES
+from doctriage_shared.store.store import Message
+from doctriage_workers.clock import Periodic, start_clock
+from doctriage_workers.runtime import Runtime
+
+if TYPE_CHECKING:
+    from doctriage_workers.broker import Post
+
+_IDLE_MILLISECONDS = 500
+_CLOCK_STOP_SECONDS = 2.0
+
+
+class Crew:
+    """Starts with its first user and stops with its last."""
+
+    def __init__(self, runtime: Runtime) -> None:
+        self._runtime = runtime
+        self._lock = threading.Lock()
+        self._users = 0
+        self._running = ExitStack()
+        # Only Redis can carry a message to a worker in another process.
+        self._idle_send = self._send if runtime.settings.redis_url else None
+        runtime.store.send = self._idle_send
+
+    @property
+    def is_working(self) -> bool:
+        return self._users > 0
+
+    @contextmanager
+    def working(
+        self, queues: Collection[str] = QUEUES, periodic: Sequence[Periodic] = (), grace: float = 0
+    ) -> Iterator[None]:
+        """On leaving, work in hand gets `grace` seconds to finish before it is released."""
+        with self._lock:
+            if not self._users:
+                self._running.enter_context(self._workers(queues, periodic, grace))
+            self._users += 1
+        try:
+            yield
+        finally:
+            with self._lock:
+                self._users -= 1
+                if not self._users:
+                    self._running.close()
+
+    @cached_property
+    def _post(self) -> "Post":
+        from doctriage_workers.broker import Post
+
+        return Post(self._runtime.settings)
+
+    def _send(self, message: Message) -> None:
+        self._post.send(message)
+
+    @contextmanager
+    def _workers(
+        self, queues: Collection[str], periodic: Sequence[Periodic], grace: float
+    ) -> Iterator[None]:
+        from dramatiq import Worker
+
+        from doctriage_workers.actors import declare_actors
+        from doctriage_workers.broker import Post
+
+        runtime, stopping = self._runtime, threading.Event()
+        post = Post(runtime.settings)
+        declare_actors(post.broker, runtime, stopping)
+        # Each queue has its own threads, so that slow calls to a model never hold up routing.
+        threads = {"label": 2, "route": 1, "extract": runtime.settings.concurrency, "train": 1}
+        workers = [
+            Worker(
+                post.broker,
+                queues={queue},
+                worker_threads=threads[queue],
+                worker_timeout=_IDLE_MILLISECONDS,
+            )
+            for queue in queues
+        ]
+        runtime.store.send = post.send
+        clock: list[threading.Thread] = []
+        try:
+            for worker in workers:
+                worker.start()
+            clock = start_clock(runtime, periodic, stopping)
+            yield
+        finally:
+            stopping.set()
+            runtime.leases.give_back(grace)
+            for thread in clock:
+                thread.join(_CLOCK_STOP_SECONDS)
+            runtime.store.send = self._idle_send
+            for worker in workers:
+                # Its threads hold nothing of ours now, so there is no need to wait for them.
+                threading.Thread(target=worker.stop, daemon=True).start()

@@ -1,0 +1,1 @@
+"""The review queue: assignments, claims, and the gold that comes of them."""

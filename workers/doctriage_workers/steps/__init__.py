@@ -1,0 +1,1 @@
+"""What each actor does with its lease, as plain functions that need no broker."""
