@@ -19,6 +19,7 @@ _FITS: dict[Role, frozenset[str]] = {
     "price": FIGURES,
     "amount": FIGURES,
     "measure": FIGURES | {"text"},
+    "stage": frozenset({"date", "code", "text"}),
     "code": frozenset({"number", "code", "date"}),
     "date": frozenset({"date", "code"}),
     "name": frozenset({"text", "code"}),
@@ -98,7 +99,7 @@ def mismatch(outline: Outline) -> Feature:
         for table in outline.tables
         if _has_clear_heading(table)
         for index, column in enumerate(table.columns)
-        if (_contradicts(column) if column.heading else index and _is_filled(column))
+        if (_contradicts(column, table) if column.heading else index and _is_filled(column))
     ]
     misfits = [table for table in misfits if _is_regular(table)]
     rows = [row for table in misfits for row in (table.heading[-1], table.records[0])]
@@ -117,8 +118,18 @@ def _is_filled(column: Column) -> bool:
     return column.kind != "mark" and 2 * column.cells.count(None) < len(column.cells)
 
 
-def _contradicts(column: Column) -> bool:
-    roles = roles_in(column.heading) or abbreviated_roles(column.heading)
+def _roles(column: Column, table: Table) -> list[Role]:
+    # An abbreviation is a guess, so it counts only if the table has the figures that it names.
+    kinds = {each.kind for each in table.columns} - {"code"}
+    return roles_in(column.heading) or [
+        role
+        for role in abbreviated_roles(column.heading)
+        if "text" not in _FITS[role] and _FITS[role] & kinds
+    ]
+
+
+def _contradicts(column: Column, table: Table) -> bool:
+    roles = _roles(column, table)
     if not roles or column.kind == "mark":
         return False
     if column.kind == "number" and _NUMBERED.search(column.heading):

@@ -77,8 +77,9 @@ def _second_script(rows: list[Row]) -> tuple[int, list[Row]]:
 def _second_language(rows: list[Row]) -> tuple[int, list[Row]]:
     letters: Counter[str] = Counter()
     shown = defaultdict(list)
-    for row in rows:
-        for code, size in _languages_of(max((cell.text for cell in row.cells), key=len)):
+    sentences = {max((cell.text for cell in row.cells), key=len): row for row in rows}
+    for text, row in sentences.items():
+        for code, size in _languages_of(text):
             letters[code] += size
             shown[code].append(row)
     ranked = letters.most_common()

@@ -52,7 +52,14 @@ def _lists_names(row: Row) -> bool:
     """Whether a line is a string of capitalised names, and no sentence."""
     words = WORD.findall(row.text)
     named = 2 * sum(word[0].isupper() for word in words) >= len(words)
-    return len(words) > 2 and named and row.form == "text" and not _DIGIT.search(row.text)
+    sentence = row.text.endswith(".") and row.text.count(".") == 1 and len(words) > 5
+    return (
+        len(words) > 2
+        and named
+        and not sentence
+        and row.form == "text"
+        and not _DIGIT.search(row.text)
+    )
 
 
 def sample(rows: list[Row]) -> list[Row]:

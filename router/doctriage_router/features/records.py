@@ -14,7 +14,8 @@ _PROSE_WORDS = 8
 _PROSE_SHARE = 0.6
 _CURRENCIES = frozenset(CURRENCIES.split())
 _COLUMN_UNIT = re.compile(
-    rf"\b(?:{CURRENCIES.replace(' ', '|')})\b|[$€£¥₽]|[(\[](?:[a-zµ°]{{1,2}}|[CM]M|KG|°C|kWh|min|000s?)[)\]]"
+    rf"\b(?:{CURRENCIES.replace(' ', '|')})\b|[$€£¥₽]"
+    rf"|[(\[](?:[a-zµ°]{{1,2}}|[CM]M|KG|°C|kWh|min|000s?)[)\]]"
 )
 
 
@@ -56,7 +57,7 @@ def _is_prose(row: Row) -> bool:
 
 def dense(outline: Outline) -> Feature:
     records = [row for table in outline.tables for row in table.records]
-    records += max(outline.cards, key=len, default=[])
+    records += outline.cards and max(outline.cards, key=len)
     records += outline.running
     return graded(len(records), DENSE + 1, records)
 

@@ -31,6 +31,7 @@ _Record: TypeAlias = tuple[Row, ...]
 class _Named(NamedTuple):
     heading: str
     kind: Kind
+    example: str
 
 
 def uncomputed(outline: Outline) -> Feature:
@@ -53,11 +54,14 @@ def uncomputed(outline: Outline) -> Feature:
 def _listings(outline: Outline) -> Iterator[tuple[list[_Named], list[_Record]]]:
     """Tables, cards and running lines alike as named columns and records."""
     for table in outline.tables:
-        columns = [_Named(column.heading, column.kind) for column in table.columns]
+        columns = [
+            _Named(column.heading, column.kind, next((c.text for c in column.cells if c), ""))
+            for column in table.columns
+        ]
         yield columns, [(row,) for row in table.records]
     if outline.cards:
         firsts = (labelled[0] for labelled in outline.cards)
-        columns = [_Named(row.label or "", kind_of(value_of(row))) for row in firsts]
+        columns = [_Named(row.label or "", kind_of(value_of(row)), value_of(row)) for row in firsts]
         yield columns, list(zip(*outline.cards, strict=False))
     if outline.running:
         yield [], [(row,) for row in outline.running]
@@ -98,9 +102,10 @@ def _has_factors_only(columns: list[_Named]) -> bool:
     kinds = [column.kind for column in figures]
     if kinds[-1:] == ["product"]:
         return True
-    # A count beside one amount is a quantity and its price, unless a heading says otherwise.
+    # A count beside one sum of money is a quantity and its price, unless a heading says otherwise.
     paired = sorted(kinds) == ["amount", "number"] and figures[0] is not columns[0]
-    return paired and roles[0] | roles[1] <= {"quantity", "price"}
+    priced = any(_AMOUNT.search(column.example) for column in figures)
+    return paired and priced and roles[0] | roles[1] <= {"quantity", "price"}
 
 
 def _ends_in_amounts(columns: list[_Named]) -> bool:

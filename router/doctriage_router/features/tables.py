@@ -88,7 +88,7 @@ def _records(rows: list[Row]) -> list[Row]:
 
 
 def _alternate(rows: list[Row]) -> bool:
-    """Whether every second row holds other kinds of cell, beyond a first one left out or dittoed."""
+    """Whether every second row holds other kinds of cell, a blank or dittoed first one aside."""
     shapes = [[cell.kind in VALUES for cell in row.cells] for row in rows]
     first, second = shapes[:2]
     if second[1:] == first[len(first) - len(second) + 1 :]:

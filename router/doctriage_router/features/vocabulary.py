@@ -5,45 +5,66 @@ from collections import defaultdict
 from functools import cache
 from typing import Literal, TypeAlias
 
-Role: TypeAlias = Literal["quantity", "price", "amount", "measure", "date", "code", "name"]
+Role: TypeAlias = Literal["quantity", "price", "amount", "measure", "date", "stage", "code", "name"]
 
 _ROLES: dict[Role, str] = {
-    "quantity": """qty quantity units hours hrs nights days count pieces pcs litres liters menge
-        anzahl stück stunden nächte tage quantité qté heures nuits jours cantidad cant unidades
-        horas noches días quantità qtà ore giorni aantal uren quantidade qtd ilość liczba godziny
-        antal timmar timer množství počet määrä miktar adet cantitate mennyiség количество кол
+    "quantity": """qty quantity units hours hrs minutes nights days months count pieces pcs litres
+        liters tonnes tons shares seats menge anzahl stück stunden minuten nächte tage quantité qté
+        heures nuits jours cantidad cant unidades horas minutos noches días quantità qtà ore minuti
+        giorni pezzi aantal uren dagen stuks quantidade qtd dias ilość liczba godziny sztuk antal
+        antall timmar timer množství počet määrä miktar adet cantitate mennyiség количество кол
         кількість часы""",
-    "price": """price rate fare tariff preis satz prix tarif precio tarifa prezzo tariffa prijs
+    "price": """price rate fare tariff preis satz prix tarif taux precio tarifa prezzo tariffa prijs
         tarief preço cena stawka pris hinta fiyat preț ár цена тариф ставка ціна""",
-    "amount": """amount total subtotal sum cost value balance debit credit fee pay betrag gesamt
-        gesamtpreis summe wert kosten saldo montant valeur coût solde importe monto coste importo
-        valore costo totale bedrag totaal waarde valor montante kwota wartość koszt belopp beløb
-        beløp summa částka celkem yhteensä tutar toplam valoare összeg сумма стоимость сума
-        вартість""",
-    "measure": """weight volume distance miles length score result points gewicht entfernung
-        ergebnis punkte poids résultat peso distancia resultado risultato afstand waga wynik vikt
-        вес объём результат вага""",
-    "date": """date dated time departure arrival datum tag uhrzeit abfahrt ankunft départ arrivée
-        fecha salida llegada data partenza arrivo vertrek aankomst partida chegada odjazd przyjazd
-        dato päivä tarih dátum дата время отправление""",
+    "amount": """amount total subtotal sum cost value balance debit credit fee pay charge premium
+        salary revenue betrag gesamt gesamtpreis summe wert kosten gebühr saldo umsatz montant
+        valeur coût solde débit crédit frais importe monto coste importo valore costo totale bedrag
+        totaal waarde valor montante custo kwota wartość koszt suma belopp beløb beløp summa částka
+        celkem yhteensä tutar toplam valoare összeg сумма стоимость итого остаток сума вартість""",
+    "measure": """weight volume distance miles length width height area score result points percent
+        gewicht entfernung länge fläche ergebnis punkte poids longueur surface résultat peso
+        distancia superficie resultado puntos risultato punti afstand waga wynik vikt vekt hmotnost
+        paino вес объём площадь результат вага""",
+    "date": """date dated day time datum tag uhrzeit fällig jour heure échéance fecha día hora
+        vencimiento data giorno ora scadenza dag tijd dia dzień godzina termin dato tid čas päivä
+        päivämäärä tarih saat dátum дата день время срок""",
+    "stage": """departure arrival start abfahrt ankunft beginn départ arrivée début salida llegada
+        inicio partenza arrivo inizio vertrek aankomst partida chegada odjazd przyjazd отправление
+        прибытие начало""",
     "code": """number no nr code id reference sku nummer numéro référence número código referencia
-        numero codice numer kod номер код артикул""",
-    "name": """description name item article product service goods details particulars title
-        customer supplier employee city destination location station warehouse department
-        beschreibung bezeichnung leistung artikel produkt kunde lieferant mitarbeiter ort ziel
-        lager désignation libellé nom produit prestation client fournisseur ville lieu descripción
-        concepto nombre artículo producto servicio cliente ciudad destino descrizione nome articolo
-        prodotto città omschrijving naam klant plaats descrição artigo produto função opis nazwa
-        towar stacja beskrivning namn vara beskrivelse navn popis název kuvaus nimi açıklama
-        denumire megnevezés наименование описание название товар услуга клиент город назва
-        найменування""",
+        numero codice numer kod číslo номер код артикул""",
+    "name": """description name item article product service goods details particulars title subject
+        category customer supplier company employee country city town address destination location
+        station warehouse department beschreibung bezeichnung leistung artikel produkt titel
+        kategorie kunde lieferant firma mitarbeiter land ort adresse ziel lager désignation libellé
+        nom produit prestation titre catégorie client fournisseur pays ville lieu descripción
+        concepto nombre artículo producto servicio título categoría cliente proveedor empresa país
+        ciudad destino descrizione nome articolo prodotto titolo categoria fornitore paese città
+        omschrijving naam klant leverancier plaats descrição artigo produto função cidade opis nazwa
+        towar tytuł klient kraj miasto stacja beskrivning namn vara kund beskrivelse navn vare popis
+        název kuvaus nimi tuote açıklama ürün denumire produs megnevezés наименование описание
+        название товар услуга клиент поставщик страна город адрес назва найменування""",
 }
 _ROLE_OF = {word: role for role, words in _ROLES.items() for word in words.split()}
 # Germanic languages join words, and the last part says what the whole is.
-_LAST_PART = re.compile(r"(?<=\w{3})(?:preis|prijs|pris|satz|betrag|bedrag|belopp|datum|nummer)$")
+_ENDINGS = "preis|prijs|pris|satz|betrag|bedrag|belopp|datum|dato|dag|nummer"
+_LAST_PART = re.compile(rf"(?<=\w{{3}})(?:{_ENDINGS})$")
 _CUT_SHORT = re.compile(r"\b([^\W\d_]{3,8})\.")
 _PER_UNIT = frozenset(
-    "unit each per hourly daily pro je par unitaire por unitario unitário".split()
+    [
+        "unit",
+        "each",
+        "per",
+        "hourly",
+        "daily",
+        "pro",
+        "je",
+        "par",
+        "unitaire",
+        "por",
+        "unitario",
+        "unitário",
+    ]
 )
 
 WORD = re.compile(r"[^\W\d_]+")

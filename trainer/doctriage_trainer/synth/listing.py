@@ -1,7 +1,6 @@
 """A bill's items as a table, as run-on lines or as sentences."""
 
 from collections.abc import Iterator
-from itertools import pairwise
 
 from doctriage_trainer.synth.bills import Bill, Item
 from doctriage_trainer.synth.plans import Plan
@@ -33,8 +32,7 @@ def listing(bill: Bill, plan: Plan) -> Iterator[Block]:
 def _grid(items: list[Item], sender: Sender, plan: Plan) -> Grid:
     columns = _columns(sender, plan)
     rows: list[Cells | Title] = []
-    for above, item in pairwise([None, *items]):
-        assert item
+    for above, item in zip([None, *items], items, strict=False):
         new_group = plan.context == "titles" and (not above or above.category != item.category)
         if new_group:
             rows.append(Title(item.category or ""))

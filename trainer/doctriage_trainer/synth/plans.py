@@ -29,7 +29,8 @@ _HARD = (
     "requires_calculations",
 )
 
-Omitted: TypeAlias = Literal["amounts", "totals", "tax"]
+Unlabeled: TypeAlias = Literal["header", "columns"] | None
+Implicit: TypeAlias = Literal["sentences", "run-on", "afterthought"] | None
 
 
 class Plan(Struct, frozen=True):
@@ -37,14 +38,14 @@ class Plan(Struct, frozen=True):
 
     features: dict[str, bool]
     context: Literal["titles", "statement"] | None
-    unlabeled: Literal["header", "columns"] | None
+    unlabeled: Unlabeled
     spanning: Literal["blank", "ditto", "across"] | None
     joint: str | None
     misfit: Literal["swapped", "missing"] | None
-    implicit: Literal["sentences", "run-on", "afterthought"] | None
+    implicit: Implicit
     abbreviated: bool
     legend: bool
-    omitted: Omitted | None
+    omitted: Literal["amounts", "totals", "tax"] | None
     dense: bool
     second_language: Literal["labels", "closing"] | None
     multiline: bool
@@ -70,9 +71,11 @@ def plan_for(sender: Sender, features: dict[str, bool]) -> Plan:
     grid_free = heading_free and unless(
         "has_spanning_data", "has_compound_cells", "has_multiline_records"
     )
-    implicit = way("has_implicit_structure", "sentences", "run-on") if grid_free else None
+    implicit: Implicit = way("has_implicit_structure", "sentences", "run-on") if grid_free else None
     gridded = implicit is None
-    unlabeled = way("has_unlabeled_data", "header", "columns" if heading_free and gridded else None)
+    unlabeled: Unlabeled = way(
+        "has_unlabeled_data", "header", "columns" if heading_free and gridded else None
+    )
     headed = gridded and unlabeled != "columns"
     plain_figures = unless("has_compound_cells", "requires_calculations")
     amounts_optional = headed and unless("has_header_data_mismatch", "has_implicit_structure")

@@ -66,8 +66,10 @@ class _Press:
             if (self._turn_if_full() or not index) and grid.heading:
                 self.line(placed(Cells(grid.heading), grid, slots, measure), size)
                 self._rule(sum(slots[-1]) * size)
-            titled = isinstance(row, Title)
-            self.line([(0, row.text)] if titled else placed(row, grid, slots, measure), size)
+            pieces = (
+                [(0.0, row.text)] if isinstance(row, Title) else placed(row, grid, slots, measure)
+            )
+            self.line(pieces, size)
 
     def finish(self) -> bytes:
         self._canvas.drawText(self._text)
