@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from itertools import chain
 from typing import Any, NamedTuple
 
 from doctriage_shared.content import Content, Line
@@ -76,7 +77,9 @@ def _rival(field: Field, value: Any, page: Places) -> _Span | None:
         return next((_Span(*found.span()) for found in _IBAN.finditer(text)), None)
     dates = [_Span(date.start, date.end) for date in page.dates]
     if field.kind == "date":
-        return next(_labelled(field, dates, page), None)
+        # The date of issue often stands alone in the letterhead.
+        alone = (date for date in dates if field.name == "issue_date" and _is_bare(date, page))
+        return next(chain(_labelled(field, dates, page), alone), None)
     if field.name == "seller":
         return None  # Often printed only in the logo, or under a trading name.
     starts = {date.start for date in dates}
@@ -127,6 +130,10 @@ def _labelled(field: Field, spans: list[_Span], page: Places) -> Iterator[_Span]
             wanted.fit(terms_of(label)) >= _CLEAR_LABEL for label in _labels(span, page.content)
         ):
             yield span
+
+
+def _is_bare(span: _Span, page: Places) -> bool:
+    return not any(map(terms_of, _labels(span, page.content)))
 
 
 def _labels(span: _Span, content: Content) -> Iterator[str]:

@@ -1,5 +1,6 @@
 """The program that a reader process runs."""
 
+import fcntl
 import os
 import resource
 import signal
@@ -15,6 +16,8 @@ from doctriage_workers.readers import formats, scans
 from doctriage_workers.readers.limits import MAX_MEMORY_BYTES
 from doctriage_workers.readers.protocol import Request, Response
 
+_STDIN = 0
+
 
 def main(connection: Connection) -> None:
     def send(response: Response) -> None:
@@ -24,7 +27,7 @@ def main(connection: Connection) -> None:
     signal.signal(signal.SIGTERM, signal.SIG_IGN)
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     _limit_memory()
-    threading.Thread(target=_end_with_parent, daemon=True).start()
+    _end_with_parent()
     scans.before_ocr.set(lambda: send(Response("scanning")))
     send(Response("ready"))
     while True:
@@ -54,8 +57,18 @@ def _limit_memory() -> None:
 
 
 def _end_with_parent() -> None:
-    os.read(sys.stdin.fileno(), 1)
-    os._exit(0)
+    """Standard input closes when the parent dies, however it dies."""
+
+    def watch() -> None:
+        os.read(_STDIN, 1)
+        os._exit(0)
+
+    threading.Thread(target=watch, daemon=True).start()
+    # C code that hangs may keep that thread from running. On Linux, SIGIO ends us even so.
+    signal.signal(signal.SIGIO, signal.SIG_DFL)
+    with suppress(OSError):
+        fcntl.fcntl(_STDIN, fcntl.F_SETOWN, os.getpid())
+        fcntl.fcntl(_STDIN, fcntl.F_SETFL, os.O_ASYNC)
 
 
 if __name__ == "__main__":

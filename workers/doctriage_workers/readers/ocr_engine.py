@@ -4,7 +4,7 @@ import math
 import os
 from functools import cache
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
@@ -12,9 +12,13 @@ from PIL import Image
 
 from doctriage_shared.errors import Unreadable
 
+Floats: TypeAlias = NDArray[np.float64]
+
 _DETECTION_PIXELS = 2_000_000
 _STRIP_HEIGHT = 48
 _MAX_STRIP_WIDTH = 6_000
+_LONG_WORD = 10
+_NARROWER = 0.75
 
 
 class Reading(NamedTuple):
@@ -25,7 +29,7 @@ class Reading(NamedTuple):
     middles: list[float]
 
 
-def find_lines(image: Image.Image) -> NDArray[np.float64]:
+def find_lines(image: Image.Image) -> Floats:
     """For each line, its four corners in pixels, clockwise from the top left."""
     scale = min(math.sqrt(_DETECTION_PIXELS / (image.width * image.height)), 1.5)
     # The model takes multiples of 32.
@@ -39,15 +43,35 @@ def find_lines(image: Image.Image) -> NDArray[np.float64]:
     return corners * np.array([image.width / small.width, image.height / small.height])
 
 
-def read_line(image: Image.Image, corners: NDArray[np.float64]) -> Reading:
+def sides(lines: Floats) -> tuple[Floats, Floats]:
+    """Each line's width and height."""
+    return (
+        np.linalg.norm(lines[:, 1] - lines[:, 0], axis=1),
+        np.linalg.norm(lines[:, 3] - lines[:, 0], axis=1),
+    )
+
+
+def read_line(image: Image.Image, corners: Floats) -> Reading:
     width, height = math.dist(corners[0], corners[1]), math.dist(corners[0], corners[3])
     size = (max(round(width), 1), max(round(height), 1))
     quad = corners[[0, 3, 2, 1]].ravel().tolist()
     strip = image.transform(
         size, Image.Transform.QUAD, quad, Image.Resampling.BICUBIC, fillcolor="white"
     )
-    wide = min(max(round(_STRIP_HEIGHT * size[0] / size[1]), 8), _MAX_STRIP_WIDTH)
-    strip = strip.resize((wide, _STRIP_HEIGHT), Image.Resampling.BILINEAR)
+    reading = _read_strip(strip, 1)
+    if max(map(len, reading.text.split()), default=0) >= _LONG_WORD:
+        # The model misses fewer spaces in a narrower strip, but may lose one of a doubled digit.
+        narrower = _read_strip(strip, _NARROWER)
+        same_letters = narrower.text.replace(" ", "") == reading.text.replace(" ", "")
+        if same_letters and narrower.text.count(" ") > reading.text.count(" "):
+            return narrower
+    return reading
+
+
+def _read_strip(strip: Image.Image, stretch: float) -> Reading:
+    width = round(stretch * _STRIP_HEIGHT * strip.width / strip.height)
+    size = (min(max(width, 8), _MAX_STRIP_WIDTH), _STRIP_HEIGHT)
+    strip = strip.resize(size, Image.Resampling.BILINEAR)
     result = _engine().recognize_txt([_bgr(strip)])
     words = result.word_results[0]
     middles = [(at + 0.5) / words.line_txt_len for word in words.word_cols for at in word]

@@ -13,6 +13,7 @@ from msgspec.structs import replace
 from doctriage_shared.content import Content
 from doctriage_shared.errors import Unreadable
 from doctriage_workers.readers import scans
+from doctriage_workers.readers.garbage import soundness
 from doctriage_workers.readers.limits import check_pages, check_scanned
 from doctriage_workers.readers.printed import Sheet, Word, typeset
 from doctriage_workers.readers.text_layer import TextLayer
@@ -73,7 +74,7 @@ def _opened(data: bytes) -> Iterator[pdfium.PdfDocument]:
             raise Unreadable("the PDF is damaged or cut off: get a new copy") from None
         with closing(document):
             # pdfium makes what it can of the first part of a file, and pages go missing unsaid.
-            if b"%%EOF" not in data[max(data.rfind(b"endobj"), 0) :]:
+            if max(data.rfind(b"%%EOF"), data.rfind(b"startxref")) < data.rfind(b"endobj"):
                 raise Unreadable("the PDF is cut off: get a new copy")
             if document.get_formtype() == raw.FORMTYPE_XFA_FULL:
                 raise Unreadable("the PDF is a dynamic XFA form: print it to a new PDF")
@@ -103,10 +104,11 @@ def _annotations(page: pdfium.PdfPage) -> Iterator[int]:
 def _look(document: pdfium.PdfDocument, index: int) -> Sheet | _Scan:
     with closing(_page(document, index)) as page:
         layer = TextLayer(page)
-        if layer.is_garbage():
+        state = soundness(layer.text, layer.lost_share())
+        if state == "garbage":
             scans.require_ocr(f"the text layer of page {index + 1} is garbage")
             return _Scan(index, Sheet(0, 0, ()))
-        sheet = layer.sheet()
+        sheet = replace(layer.sheet(), poor=state == "doubtful")
         count = len(sheet.words)
         if count and layer.is_invisible():
             return replace(sheet, poor=True)
@@ -160,7 +162,7 @@ def _scanned(document: pdfium.PdfDocument, scan: _Scan) -> Sheet:
     if not known.words or seen.turn != known.turn:
         return seen
     more = [word for word in seen.words if not _lies_over(word, known.words)]
-    return replace(known, words=[*known.words, *more], poor=bool(more))
+    return replace(known, words=[*known.words, *more], poor=known.poor or bool(more))
 
 
 def _lies_over(word: Word, others: Sequence[Word]) -> bool:

@@ -2,8 +2,9 @@
 
 import os
 import threading
+from collections import deque
 from collections.abc import Sequence
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import Future
 
 import msgspec
 
@@ -33,16 +34,16 @@ class ReaderPool:
 
     def read_all(self, files: Sequence[tuple[bytes, str]]) -> list[Content | Unreadable]:
         """Each file's content, or why it has none. A file is its bytes and its format."""
-        risky = [index for index, file in enumerate(files) if formats.is_risky(*file)]
-        results: dict[int, Content | Unreadable] = {}
-        if len(risky) > 1:
-            threads = ThreadPoolExecutor(self._size, "reader")
-            try:
-                read = threads.map(self._read, [files[index] for index in risky])
-                results = dict(zip(risky, read, strict=True))
-            finally:
-                threads.shutdown(wait=False, cancel_futures=True)
-        return [results.get(index) or self._read(file) for index, file in enumerate(files)]
+        results: list[Future[Content | Unreadable]] = [Future() for _ in files]
+        waiting = deque(zip(files, results, strict=True))
+        try:
+            # Daemons, unlike an executor's threads, do not keep a program from ending at Ctrl-C.
+            for _ in range(min(sum(formats.is_risky(*file) for file in files), self._size) - 1):
+                threading.Thread(target=self._work, args=[waiting], daemon=True).start()
+            self._work(waiting)
+            return [result.result() for result in results]
+        finally:
+            waiting.clear()
 
     def render(
         self, data: bytes, format: str, pages: Sequence[int], turns: Sequence[float] = ()
@@ -66,6 +67,17 @@ class ReaderPool:
                 process.kill()
         for process in idle:
             process.close()
+
+    def _work(self, waiting: deque[tuple[tuple[bytes, str], Future[Content | Unreadable]]]) -> None:
+        while True:
+            try:
+                file, result = waiting.popleft()
+            except IndexError:
+                return
+            try:
+                result.set_result(self._read(file))
+            except Exception as error:
+                result.set_exception(error)
 
     def _read(self, file: tuple[bytes, str]) -> Content | Unreadable:
         try:

@@ -11,7 +11,6 @@ from doctriage_shared.content import Box, Content, Page
 
 # Distances are in heights of the text concerned.
 _SAME_LINE = 0.4
-_TOUCHING = 0.04
 _COLUMN_GAP = 0.55
 _PARAGRAPH_GAP = 1.6
 _MAX_COLUMNS = 240
@@ -125,17 +124,14 @@ def _untangled(line: list[Word]) -> Iterator[list[Word]]:
     kept, over = line[:1], []
     last = line[0]
     for word in line[1:]:
-        gap = word.left - last.right
-        height = word.bottom - word.top
-        if gap > _TOUCHING * height:
-            kept.append(word)
-        elif word.text == last.text and word.left - last.left < (word.right - word.left) / 2:
-            continue  # Bold is often faked by printing twice.
-        elif gap < -height and abs(word.top - last.top) > 0.1 * height:
-            over.append(word)
-            continue
-        else:
-            kept.append(word)
+        if word.left < last.right:
+            height = word.bottom - word.top
+            if word.text == last.text and word.left - last.left < (word.right - word.left) / 2:
+                continue  # Bold is often faked by printing twice.
+            if last.right - word.left > height and abs(word.top - last.top) > 0.1 * height:
+                over.append(word)
+                continue
+        kept.append(word)
         last = word
     yield kept
     if over:

@@ -33,7 +33,9 @@ def read(data: bytes) -> Content:
     grids = {}
     for sheet in book.sheets_metadata:
         if sheet.typ == SheetTypeEnum.WorkSheet and sheet.visible == SheetVisibleEnum.Visible:
-            rows = book.get_sheet_by_name(sheet.name).to_python(preserve_errors=True)
+            rows = book.get_sheet_by_name(sheet.name, load_merged_cells=False).to_python(
+                preserve_errors=True
+            )
             if lines := grid(
                 [cell if isinstance(cell, str) else _written(cell) for cell in row] for row in rows
             ):

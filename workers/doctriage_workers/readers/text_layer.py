@@ -7,18 +7,23 @@ import struct
 import unicodedata
 from collections import Counter
 from collections.abc import Iterator
+from itertools import chain
 
 import pypdfium2 as pdfium
 import pypdfium2.raw as raw
 
+from doctriage_workers.readers.garbage import marked
 from doctriage_workers.readers.printed import Sheet, Word
 
 # pdfium marks a hyphen at the end of a line with one of these, and drops the line break.
 _HYPHENS = "\x02\ufffe"
-_WORD = re.compile(rf"[^\s|\0\u200b\ufeff{_HYPHENS}]+[{_HYPHENS}]?|\|")
-_UNMAPPED = re.compile(r"[\x01\x03-\x08\x0e-\x1b\x7f-\x9f\ufffd\uffff]")
+_WORD = re.compile(rf"[^\s|\u200b\ufeff{_HYPHENS}]+[{_HYPHENS}]?|[|{_HYPHENS}]")
+_UNUSUAL = re.compile(r"[^ -~\r\n]")
 _LIGATURES = re.compile(r"[\ufb00-\ufdff\ufe70-\ufefc]")
 _SAMPLES = 15
+_DIAGONAL = -1
+# In quarter turns. Italics are often made by slanting, which pdfium reports as an angle.
+_MAX_SLANT = 0.28
 
 # Called twice for every word, and pypdfium2's checked binding costs three times as much.
 _loose_box = ctypes.PYFUNCTYPE(ctypes.c_int)(
@@ -36,21 +41,19 @@ class TextLayer:
         self._spans = [found.span() for found in _WORD.finditer(self.text)]
         self._sample = [start for start, _ in self._spans[:: len(self._spans) // _SAMPLES + 1]]
         directions = Counter(map(self._direction, self._sample))
+        del directions[_DIAGONAL]
         self._rotation = page.get_rotation() // 90
         self._quarters = directions.most_common(1)[0][0] if directions else self._rotation
         self._bounds: tuple[float, float, float, float] = page.get_bbox()
 
-    def is_garbage(self) -> bool:
-        """Whether the fonts fail to say which letters their glyphs are."""
-        printed = len(self.text) - sum(map(self.text.count, " \r\n"))
-        if len(_UNMAPPED.findall(self.text)) > printed / 10:
-            return True
+    def lost_share(self) -> float:
+        """The share of glyphs for which the font names no letter, or only a private one."""
         lost = [
             raw.FPDFText_HasUnicodeMapError(self._handle, index) == 1
             or unicodedata.category(self.text[index]) == "Co"
             for index in self._sample
         ]
-        return 2 * sum(lost) > len(lost)
+        return sum(lost) / max(len(lost), 1)
 
     def is_invisible(self) -> bool:
         """Whether the text is that of an earlier OCR, hidden behind the scan."""
@@ -81,11 +84,10 @@ class TextLayer:
             for word in words
             if word.right > 0 and word.left < width and word.bottom > 0 and word.top < height
         ]
-        if not self.text.isascii() or "\x02" in self.text:
-            for word in (*words, *(word for aside in asides for word in aside)):
-                word.text = (
-                    word.text if word.text.isalnum() and word.text.isascii() else _plain(word.text)
-                )
+        if _UNUSUAL.search(self.text):
+            for word in chain(words, *asides):
+                if _UNUSUAL.search(word.text):
+                    word.text = _plain(word.text)
         turn = (self._rotation - self._quarters) % 4 * 90
         return Sheet(width, height, words, asides, turn=turn)
 
@@ -102,8 +104,8 @@ class TextLayer:
 
     def _direction(self, index: int) -> int:
         """The quarter turns clockwise that make this character upright."""
-        angle: float = raw.FPDFText_GetCharAngle(self._handle, index)
-        return -round(angle / (math.pi / 2)) % 4
+        quarters: float = raw.FPDFText_GetCharAngle(self._handle, index) / (math.pi / 2)
+        return -round(quarters) % 4 if abs(quarters - round(quarters)) < _MAX_SLANT else _DIAGONAL
 
     def _measured(self, spans: list[tuple[int, int]]) -> Iterator[Word | None]:
         """Each word from its first and last character, or None if those are not in line."""
@@ -180,5 +182,5 @@ def _widen(word: Word, other: Word) -> None:
 def _plain(text: str) -> str:
     """A word as it would be typed: surrogates paired, ligatures undone, accents composed."""
     text = text.encode("utf-16", "surrogatepass").decode("utf-16", "replace")
-    text = re.sub(f"[{_HYPHENS}\xad]", "-", text)
+    text = marked(re.sub(f"[{_HYPHENS}\xad]", "-", text))
     return unicodedata.normalize("NFKC" if _LIGATURES.search(text) else "NFC", text)
