@@ -122,8 +122,9 @@ def solve(
     )
     # Arithmetic may settle what the headings leave open, but never overrule clear ones.
     least = sum(merit(name, key) for name, key in zip(relation.fields, now, strict=True) if key)
+    least -= 0.35 if all(now) else 0.7
     for option in options[:_MOST_TRIES]:
-        if sum(map(merit, relation.fields, option)) < least - 0.35:
+        if sum(map(merit, relation.fields, option)) < least:
             break
         if relation.share([figures[key] for key in option]) >= _MOSTLY:
             return dict(zip(relation.fields, option, strict=True))

@@ -21,6 +21,12 @@ class Item:
     is_card: bool = False
     sources: set[str] = field(default_factory=set)
     touches: "Item | None" = None
+    stand_ins: dict[str, str] = field(default_factory=dict)
+
+    @property
+    def texts(self) -> dict[str, str]:
+        unfilled = {name: text for name, text in self.stand_ins.items() if not self.values[name]}
+        return self.group | self.values | unfilled
 
     @property
     def filled(self) -> int:
@@ -55,13 +61,13 @@ def assemble(entries: Sequence[Entry], wanted: Wanted) -> tuple[list[Item], list
             changed = {n: v for n, v in entry.values.items() if wanted.targets[n].expects != "number"}
             if changed.items() - context.items():
                 context, current = context | changed, None
-        elif current and _joins(entry, current, opener):
+        elif current and _joins(entry, current, opener, wanted):
             current.take(entry.values, entry.rows)
             current.sources.add(entry.source)
             current.is_card &= entry.kind != "row"
         elif any(entry.values.values()):
             is_card = entry.kind == "part"
-            current = Item(dict(entry.values), [*entry.rows], context, is_card, {entry.source}, current)
+            current = Item(dict(entry.values), [*entry.rows], context, is_card, {entry.source}, current, entry.stand_ins)
             items.append(current)
             opener = entry.source
     return _without_scraps(items, wanted)
@@ -71,12 +77,12 @@ def _only_figures(entry: Entry, wanted: Wanted) -> bool:
     return all(wanted.targets[name].expects == "number" for name in entry.values)
 
 
-def _joins(entry: Entry, current: Item, opener: str) -> bool:
+def _joins(entry: Entry, current: Item, opener: str, wanted: Wanted) -> bool:
     if entry.kind == "row":
         return current.is_card and not any(map(current.values.get, entry.values))
     if current.is_card and entry.source == opener:
         return False
-    if not current.clashes(entry.values):
+    if not current.clashes(entry.values) or (not current.is_card and _only_figures(entry, wanted)):
         return True
     # A card ignores a second value for a field, unless its label has come round again.
     return current.is_card and entry.source not in current.sources and len(entry.values) == 1 and current.filled > 2

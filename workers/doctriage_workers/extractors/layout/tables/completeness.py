@@ -46,7 +46,13 @@ def doubts(
     if items and added.confirmed == len(items) and not added.faults:
         # Totals that agree vouch for all the lines above them, and what follows them is no row.
         last = max(survey.order[total.row] for total in totals if total.count == len(items))
-        unread = [row for row in unread if survey.order[row] > last and _is_twin(row, items[-1])]
+        inside = {p.row for m in survey.tables for s in m.grid.layout.sections for p in s.placed}
+        unread = [
+            row
+            for row in unread
+            if (row not in inside and places[0] < survey.order[row] < last)
+            or ((row not in inside or survey.order[row] > last) and _is_twin(row, items[-1]))
+        ]
     if unread:
         first = min(row.line.number for row in unread) + 1
         yield f"{len(unread)} more line(s) look like rows but were not read, first line {first}"

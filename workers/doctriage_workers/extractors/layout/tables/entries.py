@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterator, Sequence, Set
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Literal
 
 from doctriage_workers.extractors.layout.tables.cells import TYPED, Row, overlap
@@ -21,13 +21,15 @@ class Entry:
     """A table's "row", a "part" of a record, a group's "title", or a "total".
 
     `source` is the heading or label that it was found by. A field that the source has and this
-    entry leaves empty has the value "".
+    entry leaves empty has the value "". `stand_ins` are words in the place of a figure, such as
+    "pending", which a labelled value may replace.
     """
 
     kind: Literal["row", "part", "title", "total"]
     source: str
     values: dict[str, str]
     rows: list[Row]
+    stand_ins: dict[str, str] = field(default_factory=dict)
 
 
 def lines_taken(target: Target) -> str:
@@ -48,11 +50,12 @@ def record_entries(
     ]
     for record in records:
         values = {name: grid.text(record, key, lines) for name, key, lines in columns}
+        stand_ins = {}
         for name, key, _ in columns:
-            target = wanted.targets[name]
-            if values[name] and target.expects in ("number", "date"):
-                is_more = record.cells[key][0].shape not in TYPED
-                values[name] = (is_more and value_for(target, values[name])) or values[name]
+            target, text = wanted.targets[name], values[name]
+            if text and target.expects in ("number", "date") and record.cells[key][0].shape not in TYPED:
+                values[name] = value_for(target, text)
+                stand_ins[name] = text
         if kind == "row" and mapping.signed:
             name, out, into = mapping.signed
             spent = grid.text(record, out, "first").strip("-−()")
@@ -60,7 +63,7 @@ def record_entries(
         for fact in grid.facts.get(record, ()):
             values[fact.field] = values.get(fact.field) or fact.value
         rows = [record.anchor.row, *(p.row for p in record.lines if p is not record.anchor)]
-        entries.append(Entry(kind, grid.layout.key, values, rows))
+        entries.append(Entry(kind, grid.layout.key, values, rows, stand_ins))
     if kind == "row":
         _fill_down(mapping, entries, wanted)
     return entries

@@ -51,7 +51,7 @@ def facts_in(cells: Sequence[Cell], wanted: Wanted) -> list[Fact]:
 def _is_label(cell: Cell, wanted: Wanted) -> bool:
     if cell.text.endswith(":"):
         return cell.text.count(":") == 1
-    return cell.shape == "text" and ":" not in cell.text and wanted.best(cell.text) >= _BARE and (
+    return cell.shape == "text" and ":" not in cell.text and cell.text[-1] not in "-–—" and wanted.best(cell.text) >= _BARE and (
         not _leading(cell.text.split(), wanted)
     )
 

@@ -207,7 +207,8 @@ def _parts(heading: str, wanted: Wanted) -> list[str]:
         scores = [wanted.scores(part) for part in parts]
         fields = {max(each, key=each.__getitem__) for each in scores if max(each.values(), default=0) >= 0.4}
         is_listed = parts == _HEADING_PARTS.split(heading)
-        if is_listed and fields and whole < SURE and all(parts) and " " in heading.replace("\n", ""):
+        is_plain = whole < SURE or (whole < 1 and " / " in heading and len(fields) == len(parts))
+        if is_listed and fields and is_plain and all(parts) and " " in heading.replace("\n", ""):
             return parts
         if len(fields) == len(parts) and whole < min(SURE, *(max(each.values()) for each in scores)):
             return parts

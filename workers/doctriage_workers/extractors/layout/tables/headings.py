@@ -14,6 +14,7 @@ ALIGNED = 1.6
 _MOST_LINES = 6
 _LONGEST = 60
 _YEAR = re.compile(r"(?:19|20)\d\d")
+_NUMBERED = re.compile(r" (?!(?:19|20)\d\d$)\S*\d$")
 _LABELLED = re.compile(r": *\S")
 
 
@@ -31,13 +32,30 @@ def find_bands(rows: list[Row], wanted: Wanted) -> Iterator[Band]:
         row = rows[at]
         if len(row.cells) < 2 or not _is_wordy(row):
             at += 1
-        elif row.text in seen or _names_columns(row, wanted) or _tops_figures(rows, at):
+            continue
+        is_likely = row.text in seen or _names_columns(row, wanted) or _tops_figures(rows, at)
+        band = _widened(rows, at, floor, wanted) if is_likely else None
+        if band and (row.text in seen or not _interrupts(rows, band)):
             seen.add(row.text)
-            band = _widened(rows, at, floor, wanted)
             yield band
             at = floor = band.end
         else:
             at += 1
+
+
+def _interrupts(rows: list[Row], band: Band) -> bool:
+    """Whether these words are only a title inside a table, or the rest of a record."""
+    if band.end == len(rows):
+        return True
+    lines, below = rows[band.start : band.end], rows[band.end]
+    cells = [cell for line in lines for cell in line.cells]
+    words = sum(len(cell.text.split()) for cell in cells)
+    if min(words, 1.5 * len(cells)) < 0.7 * len(below.cells):
+        return True
+    before = rows[max(band.start - 3, 0) : band.start]
+    goes_on = bool(before) and lines[0].follows(before[-1])
+    is_prose = any(cell.text[0].islower() for cell in cells) or len(cells) < len(below.cells) - 1
+    return goes_on and is_prose and any(_lines_up(each, below) for each in before)
 
 
 def _is_wordy(row: Row) -> bool:
@@ -46,6 +64,8 @@ def _is_wordy(row: Row) -> bool:
         if cell.shape == "date" or (cell.shape == "number" and not _YEAR.fullmatch(cell.text)):
             return False
         if len(cell.text) > _LONGEST or _LABELLED.search(cell.text):
+            return False
+        if _NUMBERED.search(cell.text) and len(row.cells) < 4:
             return False
         codes += cell.shape in ("code", "mixed")
     colons = sum(cell.text.endswith(":") for cell in row.cells)
@@ -113,7 +133,7 @@ def _widened(rows: list[Row], at: int, floor: int, wanted: Wanted) -> Band:
 
 def _is_part(row: Row, core: Row, sample: Row | None, wanted: Wanted) -> bool:
     """`sample` is a line of values. Words above its figures can only be a heading's."""
-    if not _is_wordy(row) or any(cell.text[-1].isdigit() and cell.shape == "mixed" for cell in row.cells):
+    if not _is_wordy(row) or any(_NUMBERED.search(cell.text) for cell in row.cells):
         return False
     first = row.cells[0]
     if len(row.cells) == 1 and first.left < core.cells[0].right:

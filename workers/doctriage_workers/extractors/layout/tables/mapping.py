@@ -84,6 +84,9 @@ class Mapping:
         targets = self._wanted.targets
         scores = self._wanted.scores(self.grid.names.get(key, ""))
         merits = {name: score * self._fit(targets[name], key) for name, score in scores.items()}
+        if key in self.grid.shapes and len(set(self._texts(key))) == 1 < self.grid.shapes[key].total():
+            # The same words on every page are more likely its furniture.
+            merits = {name: merit * (1 if merit > 0.7 else 0.6) for name, merit in merits.items()}
         for target in targets.values():
             texts = self._texts(key) if target.choices and target.expects != "number" else []
             if texts and sum(squash(text) in target.choices for text in texts) > 0.8 * len(texts):

@@ -22,6 +22,9 @@ from doctriage_workers.extractors.layout.tables.values import Flat, nested, type
 from doctriage_workers.extractors.layout.tables.wanted import Wanted
 
 
+_MANY_CARDS = 20
+
+
 class FoundTable(NamedTuple):
     """Typed rows, the numbers of the lines that they take up, and why they may be wrong."""
 
@@ -83,7 +86,7 @@ def _attempts(
         if len(second.doubts) < len(first.doubts):
             first = second
     yield first
-    is_sound = len(first.items) > 1 or bool(strict.tables)
+    is_sound = len(first.items) > _MANY_CARDS or bool(strict.tables)
     if first.items and is_sound and not (first.doubts and first.guessed):
         return
     plain = survey()

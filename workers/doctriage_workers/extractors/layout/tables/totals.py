@@ -70,7 +70,9 @@ def tally(
             for each in sums.values():
                 each.starts.add(each.before[start])
         met = {name for name, each in sums.items() if _is_met(each, block, name, decimal)}
-        blocks.append((block, met, last))
+        nil = {n for t in block for n, text in t.stated.items() if number_in(text, decimal) == 0}
+        nil = {n for n in nil & sums.keys() if sums[n].before[count] in sums[n].starts}
+        blocks.append((block, met | nil if met else met, last))
         for each in sums.values():
             each.starts.add(each.before[count])
         last = count

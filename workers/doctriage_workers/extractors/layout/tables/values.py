@@ -28,7 +28,7 @@ def typed_items(items: Sequence[Item], wanted: Wanted, places: Places) -> list[F
     flats = []
     for item in items:
         flat = {}
-        for name, text in (item.group | item.values).items():
+        for name, text in item.texts.items():
             if (name, text) not in known:
                 known[name, text] = _typed(wanted.targets[name], text, places)
             flat[name] = known[name, text]

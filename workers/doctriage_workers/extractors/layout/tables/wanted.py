@@ -112,6 +112,8 @@ class Names:
         ]
         in_description = _mean(described, weights)
         by_name = said**0.55 * _mean(meant, weights) ** 0.75
+        if said < 0.82 and not all(meant):
+            by_name *= 0.7  # A second sense, beside a word that points elsewhere.
         telling = min(1.0, 0.4 + 0.3 * sum(weights))
         return float(max(by_name + 0.05 * in_description, _DESCRIBED * in_description**2 * telling))
 
