@@ -20,7 +20,7 @@ _DATE = re.compile(
     rf"|(?P<d2>\d\d?){_DAY}[ ./-]{{0,2}}(?:of |de )?(?P<m2>{_NAME})[ .,/'-]{{0,3}}(?:del? )?"
     rf"(?P<y2>{_YEAR})"
     rf"|(?P<y4>\d{{4}})[ ./-]{{1,2}}(?P<m4>{_NAME})[ ./-]{{1,2}}(?P<d4>\d\d?)(?![\d:]|,? \d{{4}})"
-    rf")|\b(?P<m3>{_NAME})[ ./-]{{1,2}}(?P<d3>\d\d?){_DAY}(?:, ?|[ /-])(?P<y3>{_YEAR})"
+    rf")|\b(?P<m3>{_NAME})[ ./-]{{1,2}}(?P<d3>\d\d?){_DAY}(?:, ?|\. |[ /-])(?P<y3>{_YEAR})"
 )
 _IN_FIGURES = re.compile(rf"(?<!\d){_FIGURES}(?![./-]?\d)")
 _COMPACT = re.compile(r"((?:19|20)\d\d)(\d\d)(\d\d)(?:T[\d:]+Z?)?")

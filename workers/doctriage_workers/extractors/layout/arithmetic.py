@@ -10,7 +10,7 @@ from doctriage_shared.records import Data
 from doctriage_shared.tasks.record import RecordTask
 from doctriage_shared.tasks.schema import Field
 from doctriage_workers.extractors.layout.forms.figures import cents
-from doctriage_workers.extractors.layout.glossary import terms_of
+from doctriage_workers.extractors.layout.glossary import known_terms, terms_of
 from doctriage_workers.extractors.layout.ranking import Option
 from doctriage_workers.extractors.layout.vocabulary import spoken, wanted_for
 
@@ -18,11 +18,15 @@ _HOLDS = 3.5
 _ROWS_HOLD = 2.2
 _BROKEN = -1.0
 _UNPRINTED = -4.0
-_PARTS_UNPRINTED = -1.0
-_TRIED = 5
+_DEDUCED = -2.5
+_IMPLIED = -1.0
+_ADDED_UP = -0.5
+_LABELLED = 1.5
+_TOTALS = ("net_total", "tax_total", "total")
+_TRIED = 6
 _MOST_TRIED = 300
 _PARTS_TRIED = 7
-_HIGHEST_TAX = 0.3
+_HIGHEST_TAX = 0.35
 _ROW_AMOUNTS = frozenset({"amount", "total", "subtotal", "net"})
 
 
@@ -70,12 +74,12 @@ class _Solver:
         columns: Picks,
         tax_free: bool,
     ) -> None:
-        self.concepts = {name: wanted_for(task.fields[name]).concept for name in offers}
+        self.named = {wanted_for(task.fields[name]).concept: name for name in offers}
         self.relations, self.offers, self.columns = relations, offers, columns
         self.tax_free = tax_free
 
     def best(self) -> Picks:
-        """Starts from each field's own best, and takes whole solutions of one sum while they help."""
+        """From each field's own best, takes whole solutions of one sum while they help."""
         picks = self.columns.copy()
         for name, offers in self.offers.items():
             picks[name] = next((pick for pick in offers.values() if pick.score > 0), None)
@@ -86,14 +90,25 @@ class _Solver:
         return picks
 
     def _worth(self, picks: Picks) -> float:
-        worth = sum(pick.score for pick in picks.values() if pick)
-        for relation in self.relations:
-            if all(picks[term.name] or term.optional for term in relation):
-                left = sum(t.sign * pick.cents for t in relation if (pick := picks[t.name]))
-                has_rows = any(term.name in self.columns for term in relation)
-                holds = _ROWS_HOLD if has_rows else _HOLDS
-                worth += holds if left == 0 else holds / 2 if abs(left) == 1 else _BROKEN
-        return worth
+        scores = (pick.score for pick in picks.values() if pick)
+        return sum(scores) + sum(self._agreement(relation, picks) for relation in self.relations)
+
+    def _agreement(self, relation: Relation, picks: Picks) -> float:
+        net, tax, total = self._totals(picks)
+        rows = next((picks[term.name] for term in relation if term.name in self.columns), None)
+        if rows and tax and total and tax.cents and rows.cents == total.cents:
+            return _ROWS_HOLD  # The rows' prices include tax.
+        if not all(picks[term.name] or term.optional for term in relation):
+            return 0.0
+        if not rows and net and tax and not _is_tax_on(tax.cents, net.cents):
+            return _BROKEN
+        off = abs(sum(term.sign * pick.cents for term in relation if (pick := picks[term.name])))
+        holds = _ROWS_HOLD if rows else _HOLDS
+        return holds if off == 0 else holds / 2 if off == 1 else _BROKEN
+
+    def _totals(self, picks: Picks) -> list[Pick | None]:
+        """The sum before tax, the tax and the total, where the task has them."""
+        return [picks.get(self.named.get(concept, "")) for concept in _TOTALS]
 
     def _solutions(self, relation: Relation) -> Iterator[Picks]:
         """Each way to fill all terms but one from their best offers, and the last to fit."""
@@ -122,33 +137,39 @@ class _Solver:
 
     def _belief(self, name: str, needed: int, others: Picks) -> float:
         """The score of a value that is not printed. With nothing to back it, no one sum pays it."""
-        best = [pick for pick in list(self.offers[name].values())[:_PARTS_TRIED] if pick.score > 0]
-        for count in (2, 3):
-            for parts in combinations(best, count):
-                if sum(part.cents for part in parts) == needed and all(p.cents for p in parts):
-                    return max(part.score for part in parts) + _PARTS_UNPRINTED
-        known = {self.concepts.get(key): pick for key, pick in others.items() if pick}
-        net, tax, total = map(known.get, ("net_total", "tax_total", "total"))
-        if self.concepts[name] == "tax_total" and needed == 0 and net and total and not best:
-            apart = (
-                net.option and total.option and net.option.candidate is not total.option.candidate
-            )
-            if self.tax_free or (apart and net.score > 1):
-                return _PARTS_UNPRINTED
-        if self.concepts[name] == "net_total" and tax and total and tax.score > 0 and needed:
-            plausible = 0 <= tax.cents / needed <= _HIGHEST_TAX
-            return _UNPRINTED + 1.5 * plausible
+        net, tax, total = self._totals(others)
+        if name == self.named.get("tax_total") and needed == 0 and net and total:
+            is_stated = self.tax_free or net.score > _LABELLED
+            is_charged = any(pick.score > _LABELLED for pick in self.offers[name].values())
+            return _IMPLIED if is_stated and not is_charged else _UNPRINTED
+        if name == self.named.get("net_total") and tax and total and tax.score > 0:
+            return _DEDUCED
         return _UNPRINTED
+
+
+def _is_tax_on(tax: int, net: int) -> bool:
+    return tax == 0 or (net != 0 and 0 < tax / net <= _HIGHEST_TAX)
 
 
 def _offers(options: list[Option]) -> dict[int, Pick]:
     """Each value at its best score, best first."""
+    printed = (Pick(cents(option.value), option.score, option) for option in options)
     offers: dict[int, Pick] = {}
-    for option in options:
-        value = cents(option.value)
-        if value not in offers:
-            offers[value] = Pick(value, option.score, option)
+    for pick in sorted((*printed, *_sums_of_parts(options)), key=lambda pick: -pick.score):
+        offers.setdefault(pick.cents, pick)
     return offers
+
+
+def _sums_of_parts(options: list[Option]) -> Iterator[Pick]:
+    """Amounts on nearby lines under the same label, such as tax at each rate, added up."""
+    best = [each for each in options[:_PARTS_TRIED] if each.score > 0 and each.candidate.labels]
+    for count in (2, 3, 4):
+        for parts in combinations(best, count):
+            rows = {part.candidate.phrase.row for part in parts}
+            labels = {part.candidate.labels[0].terms & known_terms() for part in parts}
+            if len(labels) == 1 and len(rows) == count and max(rows) - min(rows) < 2 * count:
+                score = min(part.score for part in parts) + _ADDED_UP
+                yield Pick(sum(cents(part.value) for part in parts), score)
 
 
 def _column_sum(task: RecordTask, name: str, tables: Data) -> Pick | None:

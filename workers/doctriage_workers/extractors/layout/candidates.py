@@ -115,7 +115,11 @@ def _around(sheet: Sheet, phrase: Phrase) -> Iterator[Label]:
         if above.over and not skipped and not has_value(above.over):
             yield Label(above.terms | above.over.terms, "above, wrapped", 0.8 * trust)
     if left:
-        yield Label(beside, "left", 0.85 if has_value(left) else 1.0)
+        yield Label(
+            beside,
+            "left",
+            0.5 if _is_answered(left) and has_value(left) else 0.85 if has_value(left) else 1.0,
+        )
     else:
         yield from _off_line(sheet, phrase)
 

@@ -10,6 +10,7 @@ from doctriage_shared.tasks.schema import show_path
 from doctriage_workers.extractors.layout import senders
 from doctriage_workers.extractors.layout.arithmetic import settle
 from doctriage_workers.extractors.layout.candidates import Candidate
+from doctriage_workers.extractors.layout.glossary import terms_of
 from doctriage_workers.extractors.layout.lessons import FieldLessons, Lessons, Spot
 from doctriage_workers.extractors.layout.ranking import (
     MOST_CANDIDATES,
@@ -22,6 +23,9 @@ from doctriage_workers.extractors.layout.sheet import Sheet
 from doctriage_workers.extractors.layout.vocabulary import Wanted, wanted_for
 
 _IN_TABLE = -3.0
+_IS_LABEL = -4.0
+_LABEL_FIT = 0.8
+_CHECKED = 5
 _UNTAUGHT = FieldLessons()
 
 
@@ -50,6 +54,7 @@ def read_fields(
         name: _scored(sheet, each, lessons.fields.get(name, _UNTAUGHT), spots[name], table_lines)
         for name, each in wanted.items()
     }
+    _discount_labels(wanted, options)
     tax_free = any("exempt" in phrase.terms for phrase in sheet.phrases)
     picks = settle(task, options, tables, tax_free)
     chosen = dict(_choose({name: options[name] for name in wanted if name not in picks}))
@@ -67,7 +72,7 @@ def _scored(
     sheet: Sheet, wanted: Wanted, taught: FieldLessons, spots: list[Spot], skipped: frozenset[int]
 ) -> list[Option]:
     options = options_for(sheet, wanted, taught.cues)
-    for option in options:
+    for option in options if wanted.form != "currency" else ():
         option.score += _IN_TABLE * (option.candidate.phrase.line.number in skipped)
     if taught.weights or spots:
         options = options[:MOST_CANDIDATES]
@@ -76,6 +81,17 @@ def _scored(
             option.score += sum(taught.weights.get(sign, 0.0) for sign in own)
         senders.favour(wanted, options, signs, spots)
     return best_first(options)
+
+
+def _discount_labels(wanted: dict[str, Wanted], options: dict[str, list[Option]]) -> None:
+    """On a form, the text beside or under a label is often the next field's label."""
+    for name, own in options.items():
+        if wanted[name].form == "text":
+            for option in own[:_CHECKED]:
+                terms = terms_of(option.value)
+                if any(other.fit(terms) >= _LABEL_FIT for other in wanted.values()):
+                    option.score += _IS_LABEL
+            options[name] = best_first(own)
 
 
 def _choose(options: dict[str, list[Option]]) -> Iterator[tuple[str, Candidate]]:

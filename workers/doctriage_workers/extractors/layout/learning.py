@@ -1,6 +1,6 @@
 """Lessons from gold: a ranker for each field, and memories of each sender."""
 
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Hashable, Sequence
 from zlib import crc32
 
@@ -10,9 +10,9 @@ from doctriage_shared.tasks.record import RecordTask
 from doctriage_shared.text import squash
 from doctriage_workers.extractors.extractor import Solved
 from doctriage_workers.extractors.layout.fields import wanted_fields
-from doctriage_workers.extractors.layout.forms.prose import cue_pattern
 from doctriage_workers.extractors.layout.lessons import FieldLessons, Lessons, Memory, Spot
 from doctriage_workers.extractors.layout.ranker import fit_weights, rescored
+from doctriage_workers.extractors.layout.sheet import HEAD
 from doctriage_workers.extractors.layout.study import (
     FieldStudy,
     Study,
@@ -27,6 +27,7 @@ MOST_OF_SENDER = 6
 REMEMBERED_OF_SENDER = 3
 
 _MOST_CUES = 20
+_TELLING = 0.25
 _LONGEST_VALUE = 300
 _CONFIRMED = 2.0
 _CORRECTED = 6.0
@@ -38,7 +39,7 @@ _studies: dict[Hashable, Study] = {}
 def learn(task: RecordTask, solved: Sequence[Solved]) -> Lessons:
     chosen = _newest(task, solved)
     senders = [sender for sender, _ in chosen]
-    cues = _cues([_studied(task, each, {}) for _, each in chosen])
+    cues = _cues(task, [each for _, each in chosen])
     studies = [_studied(task, each, cues) for _, each in chosen]
     # A sender's documents are much alike, so together they count for less than as many senders'.
     counts = Counter(senders)
@@ -76,10 +77,8 @@ def _newest(task: RecordTask, solved: Sequence[Solved]) -> list[tuple[int, Solve
 
 def _studied(task: RecordTask, solved: Solved, cues: dict[str, tuple[str, ...]]) -> Study:
     text = solved.content.text
-    printed = {
-        name: tuple(cue for cue in own if cue_pattern((cue,)).search(text))
-        for name, own in cues.items()
-    }
+    lower = text.lower() if cues else ""
+    printed = {name: tuple(cue for cue in own if cue in lower) for name, own in cues.items()}
     printed = {name: tuple(sorted(own)) for name, own in printed.items() if own}
     gold = msgspec.json.encode(solved.gold)
     key = task.version, hash(text), len(solved.content.boxes), hash(gold), *printed.items()
@@ -91,16 +90,20 @@ def _studied(task: RecordTask, solved: Solved, cues: dict[str, tuple[str, ...]])
     return found
 
 
-def _cues(studies: list[Study]) -> dict[str, tuple[str, ...]]:
-    counts: dict[str, Counter[str]] = {}
-    for each in studies:
-        for name, own in each.fields.items():
-            if own.cue:
-                counts.setdefault(name, Counter())[own.cue] += 1
-    return {
-        name: tuple(cue for cue, _ in found.most_common(_MOST_CUES))
-        for name, found in counts.items()
-    }
+def _cues(task: RecordTask, solved: list[Solved]) -> dict[str, tuple[str, ...]]:
+    """For each field, words that lead up to its value on a fair share of their appearances."""
+    led: dict[str, Counter[str]] = defaultdict(Counter)
+    for each in solved:
+        for name, own in _studied(task, each, {}).fields.items():
+            led[name].update(sorted(own.cues))
+    if not any(led.values()):
+        return {}
+    text = "\n".join(each.content.text[:HEAD] for each in solved).lower()
+    cues = {}
+    for name, counts in led.items():
+        common = counts.most_common(3 * _MOST_CUES)
+        cues[name] = tuple(cue for cue, n in common if n >= _TELLING * text.count(cue))[:_MOST_CUES]
+    return cues
 
 
 def _spot(own: FieldStudy, weights: dict[int, float]) -> Spot:

@@ -15,7 +15,7 @@ from doctriage_workers.extractors.layout.forms import FORMS, prose
 from doctriage_workers.extractors.layout.forms.parties import party_weights
 from doctriage_workers.extractors.layout.glossary import words_of
 from doctriage_workers.extractors.layout.sheet import Phrase, Sheet
-from doctriage_workers.extractors.layout.vocabulary import Wanted, spoken
+from doctriage_workers.extractors.layout.vocabulary import Wanted
 
 MOST_CANDIDATES = 40
 CUED_FORMS = ("text", "choice", "code", "name")
@@ -44,7 +44,7 @@ def options_for(sheet: Sheet, wanted: Wanted, cues: tuple[str, ...] = ()) -> lis
     """All of the field's candidates, best first by what is known without gold."""
     found = sheet.found(FORMS[wanted.form].find)
     if wanted.form in ("text", "choice"):
-        cues = (*cues, spoken(wanted.field.key))
+        cues = (*cues, *wanted.cues)
     if cues:
         found = [*found, *prose.cued(sheet, prose.cue_pattern(cues))]
     weights = _weights(wanted)
@@ -127,6 +127,8 @@ def _signs(sheet: Sheet, candidate: Candidate) -> Iterator[str]:
         yield f"first label {' '.join(sorted(candidate.labels[0].terms))}"
     last = candidate.last or phrase
     rest = "" if candidate.last else phrase.text[candidate.end : candidate.end + 20]
+    yield f"led by {' '.join(words_of(phrase.text[max(candidate.start - 20, 0) : candidate.start])[-2:])}"
+    yield f"then case {_case(rest.lstrip())}"
     yield f"then {_FIGURES.sub('9', rest[:1])}"
     yield f"then word {' '.join(words_of(rest)[:1])}"
     for side, step, origin in (("previous", -1, phrase), ("next", 1, last)):
@@ -136,8 +138,13 @@ def _signs(sheet: Sheet, candidate: Candidate) -> Iterator[str]:
     if isinstance(candidate.value, str):
         words = words_of(candidate.value)
         yield f"words {min(len(words), 2 * _WORDS_SEEN) // 2}"
+        yield f"cases {_case(candidate.value)} {_case(candidate.value.rpartition(' ')[2])}"
         yield f"opens {' '.join(words[:1])}"
         yield f"closes {' '.join(words[-1:])}"
+
+
+def _case(text: str) -> str:
+    return "upper" if text[:2].isupper() else "title" if text[:1].isupper() else "other"
 
 
 def _neighbouring_terms(sheet: Sheet, origin: Phrase, step: int, of: Candidate) -> list[str]:

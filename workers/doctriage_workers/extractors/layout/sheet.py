@@ -70,6 +70,7 @@ class Sheet:
                 self._link(row)
                 self.rows.append(row)
         self.phrases = [phrase for row in self.rows for phrase in row]
+        self.first_page_rows = sum(row[0].line.page == 0 for row in self.rows)
         self._found: dict[Callable[[Sheet], Any], Any] = {}
 
     def found(self, find: Callable[["Sheet"], T]) -> T:

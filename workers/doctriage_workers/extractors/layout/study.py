@@ -24,7 +24,7 @@ from doctriage_workers.extractors.layout.ranking import (
 from doctriage_workers.extractors.layout.sheet import Sheet
 from doctriage_workers.extractors.layout.vocabulary import Wanted
 
-_CUE = re.compile(r"\b((?:[^\W\d_]{1,20} )?[^\W\d_]{1,20})[ :*,.-]{1,4}$")
+_CUE = re.compile(r"\b((?:[^\W\d_]{1,20} )?[^\W\d_]{1,20})[ :*=]{1,4}$")
 _NEAR = 85
 _AS_NEAR = 1
 
@@ -32,7 +32,7 @@ _AS_NEAR = 1
 class FieldStudy(NamedTuple):
     """The best candidates: their `signs` end to end, `counts` of them each, and which are `right`.
 
-    `read` is each one's squashed text. `cue` is the words before a value that no candidate has.
+    `read` is each one's squashed text. `cues` lead up to a value that no candidate has.
     """
 
     gold: Any
@@ -42,7 +42,7 @@ class FieldStudy(NamedTuple):
     right: tuple[int, ...]
     read: tuple[str, ...]
     reading: int | None
-    cue: str | None
+    cues: frozenset[str]
 
     def signs_at(self, index: int) -> tuple[int, ...]:
         start = sum(self.counts[:index])
@@ -100,7 +100,7 @@ def _study_field(
         tuple(right),
         tuple(squash(str(option.value)) for option in kept) if is_spelt else (),
         readings.index(gold) if gold in readings else None,
-        _cue(places, gold) if gold and not right and wanted.form in CUED_FORMS else None,
+        _cues(places, gold) if gold and not right and wanted.form in CUED_FORMS else frozenset(),
     )
 
 
@@ -120,10 +120,9 @@ def _right(field: Field, candidates: list[Candidate], gold: Any) -> list[int]:
     return [at for at, ratio in enumerate(ratios) if ratio >= bar]
 
 
-def _cue(places: Places, gold: Any) -> str | None:
-    """The last words before the value, where it is printed last."""
-    for place in reversed(places.find(gold, "string")):
-        lead = places.content.text[max(place.start - 50, 0) : place.start]
-        if place.likeness == 1 and (cue := _CUE.search(lead)):
-            return cue[1].lower()
-    return None
+def _cues(places: Places, gold: Any) -> frozenset[str]:
+    """The last words before each printing of the value."""
+    text = places.content.text
+    exact = (place.start for place in places.find(gold, "string") if place.likeness == 1)
+    found = (_CUE.search(text, max(start - 50, 0), start) for start in exact)
+    return frozenset(cue[1].lower() for cue in found if cue)

@@ -26,6 +26,12 @@ _NUMERIC_FORMS = ("amount", "percent")
 _CODE_TERMS = frozenset({"number", "code", "reference"})
 # These say what sort of value it is, not which one.
 _BLAND = _CODE_TERMS | {"name", "date", "amount", "total", "type"}
+_CALLED = {
+    None: set(),
+    "seller": {"seller"},
+    "buyer": {"buyer", "your"},
+    "consignee": {"consignee"},
+}
 _SURE = 0.8
 _KNOWN_EXTRA = 0.45
 _UNKNOWN_EXTRA = 0.08
@@ -58,6 +64,16 @@ class Wanted(Struct, frozen=True, eq=False):
     party: str | None
     marks: dict[str, float]
     _fits: dict[Terms, float] = {}
+
+    @property
+    def cues(self) -> tuple[str, ...]:
+        """The field's name and the endings of it, which may lead up to its value in a sentence."""
+        words = spoken(self.field.key).split()
+        endings = (" ".join(words[at:]) for at in range(len(words)))
+        return (
+            *(end for end in endings if terms_of(end) - _BLAND),
+            *_QUOTED.findall(self.field.description),
+        )
 
     def fit(self, terms: Terms) -> float:
         """How well a printed label names this field: about 1 at best, 0 if it says nothing."""
@@ -107,7 +123,7 @@ def wanted_for(field: Field) -> Wanted:
     concept = _concepts()[name]
     labels = {frozenset(label.split()): weight for label, weight in concept.labels.items()}
     party = concept.party and min(whole & PARTIES or described & PARTIES or {concept.party})
-    harmless = frozenset(concept.harmless.split()) | ({party} if party else set())
+    harmless = frozenset(concept.harmless.split()) | _CALLED[party]
     if own - known_terms() and not party:
         labels[own] = 1.0
     rivals = frozenset(concept.rivals.split()) if concept.rivals else known_terms()

@@ -3,6 +3,8 @@
 import re
 from collections.abc import Iterator
 
+from msgspec.structs import replace
+
 from doctriage_workers.extractors.layout.candidates import Candidate, labelled
 from doctriage_workers.extractors.layout.forms.blocks import LONGEST_LINE, kinds, kinds_of
 from doctriage_workers.extractors.layout.forms.names import is_plausible, names
@@ -32,6 +34,17 @@ _OTHER = frozenset({"contact", "registration", "figures", "title", "label", "pai
 _LEAD_IN = re.compile(r"[^:\d]{1,30}:[\s*]*")
 _SEPARATORS = re.compile(r" ?[•·●▪∙] ?| [-–—] ")
 _DETAILS = re.compile(r"(?i)[ ,.;(•·●-]*\b(?:tel|phone|fax|e-?mail|www|тел|инн)\b")
+_ORDERS = (
+    re.compile(
+        r"(?P<street>.+?), (?P<city>[^,\d]+?),? (?:[A-Z]{2,3},? )?"
+        r"(?P<postcode>\d{4,5}(?:-\d{4})?|[A-Z]{1,2}\d[A-Z\d]? ?\d[A-Z][A-Z\d])(?:,|$)"
+    ),
+    re.compile(
+        r"(?P<street>.+?),? (?:[A-Z]{1,2}[- ])?"
+        r"(?P<postcode>\d{4} ?[A-Z]{2}\b|\d{4,6}(?:-\d{3})?|\d\d-\d{3}|\d{3} \d\d),? "
+        r"(?P<city>[^,\d(]+)(?:[,(]|$)"
+    ),
+)
 _MOST_LINES = 6
 _LINES_BEFORE = 2
 _MOST_STARTS = 60
@@ -53,6 +66,29 @@ def addresses(sheet: Sheet) -> list[Candidate]:
         )
         for each in found
     ]
+
+
+def streets(sheet: Sheet) -> list[Candidate]:
+    return _parts(sheet, "street")
+
+
+def postcodes(sheet: Sheet) -> list[Candidate]:
+    return _parts(sheet, "postcode")
+
+
+def cities(sheet: Sheet) -> list[Candidate]:
+    return _parts(sheet, "city")
+
+
+def _parts(sheet: Sheet, part: str) -> list[Candidate]:
+    """One part of each address, as likely as the whole."""
+    found = []
+    for each in sheet.found(addresses):
+        for order in _ORDERS:
+            if parts := order.match(each.value):
+                found.append(replace(each, value=parts[part].strip(" .")))
+                break
+    return found
 
 
 def _run(phrase: Phrase, direction: str, most: int) -> list[Phrase]:

@@ -17,12 +17,13 @@ POSTCODES = {
     "PL": re.compile(r"(?<![\d-])\d\d-\d{3} [^\W\d_]"),
 }
 LEGAL_FORM = re.compile(
-    r"(?<![^\W_])(?:(?i:g?gmbh|mbh|ltda?|limited|llc|llp|l\.l\.c|inc|incorporated|corp|corporation"
+    r"(?<![^\W_])(?:(?i:g?gmbh|mbh|ges\.? ?m\.?b\.?h|soc\. ?coop|ltda?|limited|llc|llp|l\.l\.c|inc|incorporated|corp|corporation"
     r"|plc|pty|pvt|pte|s\.?a\.?r\.?l|sasu|eurl|s\.?r\.?l\.?s?|s\.p\.a|s\.?n\.?c|s\.a\.s|s\.l\.u"
     r"|sp\. ?z ?o\. ?o|sp\. ?[jk]|s\.r\.o|bvba|sprl|lda|kft|zrt|oyj|aps|sdn\.? ?bhd|bhd|berhad"
     r"|ohg|kgaa|gbr|ug \(haftungsbeschränkt\)|v\.o\.f|[bn]\.v|s\.[alc]|e\. ?[kvu]|a\.[gs])"
-    r"|AG|KG|UG|SE|SAS?|SLU?|SpA|[BN]V|A[BS]|A/S|S/B|Oy|eG|LP|C[oO]\b(?![-/])|ООО|[ОЗП]?АО|ИП|ТОВ|ФОП)"
-    r"(?![^\W_])\.?"
+    r"|AG|KG|OG|UG|SE|SAS?|SLU?|SpA|[BN]V|A[BS]|A/S|S/B|Oy|eG|LP"
+    r"|C[oO]\b(?![-/])|ООО|[ОЗП]?АО|ИП|ТОВ|ФОП)"
+    r"(?![^\W_]|-\d)\.?"
 )
 
 _POSTCODE = re.compile(
@@ -34,7 +35,7 @@ _STREET_WORD = re.compile(
     r"|gatan|vägen|gade|vej|veien|katu)(?![^\W\d])|\b(?:street|st(?!\. (?-i:[A-Z][a-z]))|road|rd|avenue|ave?|lane|drive|way"
     r"|boulevard|blvd|bd|court|place|square|parkway|highway|suite|floor|level|unit|lot|building|park"
     r"|box|postfach|postbus|rue|chemin|allée|impasse|quai|route|cours|via|viale|piazza|corso|calle"
-    r"|avda|avenida|plaza|paseo|carrer|rua|ul|al|ulica|ул|улица|пр|проспект|jalan|jln)\b|\bc/)"
+    r"|avda|avenida|plaza|paseo|carrer|rua|ul|al|ulica|ул|улица|пр|проспект|jalan|jln)\b(?!-\d)|\bc/)"
 )
 _HOUSE = re.compile(
     r"[^\W\d_][^\d:]{2,40}[ ,.] ?\d{1,3} ?[a-zA-Z]?(?:[-/]\d{1,3})?,?$"
@@ -75,7 +76,7 @@ def kinds_of(text: str) -> frozenset[str]:
     contact = _CONTACT.search(text) or (has_digits and terms & _CONTACT_TERMS)
     registered = has_digits and (terms & {"registration", "iban"} or {"tax", "number"} <= terms)
     figures = has_digits and _AMOUNT.search(text)
-    postal = has_digits and not figures and not terms & _TITLE_TERMS
+    postal = has_digits and not figures and not terms & _TITLE_TERMS and "iban" not in terms
     is_label = terms and terms <= known_terms()
     kinds = {
         "contact": contact,
@@ -136,7 +137,7 @@ def _heading(phrase: Phrase) -> str | None:
     value = value or (phrase.after.text if phrase.after and not phrase.under else "")
     if _DIGIT.search(label) or (value and not terms_of(value[:LONGEST_LINE]) and label != "To"):
         return None
-    terms = terms_of(label)
+    terms = terms_of("to" if label == "An" else label)
     # "Supplier Ltd" is a name, and so is "Acme Client" unless it ends in a colon.
     if LEGAL_FORM.search(label) or (
         terms - known_terms() and ":" not in phrase.text and not _plain(label)

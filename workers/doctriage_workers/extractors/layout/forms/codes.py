@@ -39,7 +39,7 @@ _SERIES = re.compile(r"[A-ZА-Я]{1,4}")
 _TAX_ID = re.compile(
     r"(?<![^\W_])(?:CHE[- ]?|(?:AT|ES|FR) ?[A-Z][A-Z\d]? ?|(?!ID|NO |NR)[A-Z]{2}[ -]?|[A-Z]-?)?"
     r"\d(?:[ ./-]?\d){6,14}"
-    r"(?: ?B ?\d\d|-?[A-Z]{1,2}(?:\d{4})?)?(?![^\W_])|\b\d\d[A-Z]{5}\d{4}[A-Z][A-Z\d]{3}\b"
+    r"(?: ?B ?\d\d| ?RT ?\d{4}|-?[A-Z]{1,2})?(?![^\W_])|\b\d\d[A-Z]{5}\d{4}[A-Z][A-Z\d]{3}\b"
 )
 _VAT_FORM = re.compile(
     r"ATU\d{8}|BE[01]\d{9}|CHE\d{9}|(?:DE|EE|EL|GB|PT)\d{9}|(?:DK|FI|HU|LU|MT|SI)\d{8}|CZ\d{8,10}"

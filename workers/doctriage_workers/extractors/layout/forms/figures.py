@@ -8,7 +8,8 @@ from itertools import combinations, pairwise
 from msgspec.structs import replace
 
 from doctriage_shared.values import find_dates, find_numbers
-from doctriage_workers.extractors.layout.candidates import Candidate, labelled, mark_repeats
+from doctriage_workers.extractors.layout.candidates import Candidate, Label, labelled, mark_repeats
+from doctriage_workers.extractors.layout.glossary import terms_of
 from doctriage_workers.extractors.layout.sheet import Phrase, Sheet
 
 NUMBER_MARKS = {"part": -1.0, "in_code": -4.0, "followed": -0.3}
@@ -32,6 +33,7 @@ _CURRENCY_AFTER = re.compile(rf"(?:[.,]-+)? ?(?:{_CURRENCY})|[.,]-")
 _CODE_BEFORE = re.compile(r"(?:\d[:/-]|[^\W\d_][/-]?|[#§])$")
 _CODE_AFTER = re.compile(r"[:/-]\d|[^\W\d_]")
 _WORDS_AFTER = re.compile(r" [^\W\d_]{4}")
+_TRAILING_WORDS = re.compile(r"(?: ?€)?(?: [^\W\d_]{2,20}){1,2}(?=[).,;]|$)")
 _LONGEST_WHOLE = 9
 _SUMMANDS_BACK = 7
 _HIGHEST_RATE = 27
@@ -129,7 +131,7 @@ def _figures(sheet: Sheet) -> list[Candidate]:
         last = last_in_row.get(each.phrase.row, each)
         each.mark(
             followed=last.phrase.start + last.start >= each.phrase.start + each.end,
-            column_goes_on=each.phrase.under in priced
+            column_goes_on=each.phrase.below in priced
             and bool(each.labels)
             and each.labels[0].side in ("above", "column")
             and bool(each.phrase.before or each.phrase.after),
@@ -166,6 +168,8 @@ def _in_phrase(sheet: Sheet, phrase: Phrase) -> Iterator[Candidate]:
             before_words=not with_currency and _WORDS_AFTER.match(text, end),
             negative=readings[-1] < 0,
         )
+        if trailing := _TRAILING_WORDS.match(text, end):
+            found.labels += (Label(terms_of(trailing[0]), "right", 0.6),)
         if len(readings) > 1:
             found.readings = readings
         covered = max(covered, end)

@@ -17,6 +17,7 @@ from doctriage_workers.extractors.layout.forms.blocks import (
 )
 from doctriage_workers.extractors.layout.glossary import terms_of, words_of
 from doctriage_workers.extractors.layout.sheet import Phrase, Sheet
+from doctriage_workers.extractors.layout.vocabulary import PARTIES
 
 MARKS = {
     "legal": 2.2,
@@ -24,6 +25,8 @@ MARKS = {
     "address_soon": 1.0,
     "one_word": -0.5,
     "joined": -0.9,
+    "same_type": 1.0,
+    "only_form": -3.0,
     "completed": 1.6,
     "cut_short": -1.5,
     "title": -4.0,
@@ -35,6 +38,7 @@ MARKS = {
     "lower_case": -1.2,
     "in_address": -2.5,
     "bank": -3.0,
+    "other_label": -2.0,
     "beside_figures": -1.5,
 }
 PARTY_MARKS = {
@@ -45,8 +49,9 @@ PARTY_MARKS = {
         "one_line_address": 1.6,
         "contact_follows": 1.2,
         "repeated": 1.0,
-        "in_domain": 1.6,
-        "in_footer": 0.8,
+        "in_domain": 2.0,
+        "in_footer": 1.0,
+        "footer_differs": -1.5,
         "holder": 1.2,
         "addressed": -2.5,
     },
@@ -63,23 +68,29 @@ PARTY_MARKS = {
     "consignee": {"any": -3.0},
 }
 
-_SEPARATOR = re.compile(r" ?[•·●▪∙] ?| [-–—/*] |[,;] | (?=\()")
+_SEPARATOR = re.compile(r" ?[•·●▪∙] ?| [-–—/*] |[,;] | (?=[(<])")
 _AFTER_FORM = re.compile(r"$|[ ,]*(?:\([^)]{4}|[\d•·●▪∙–—-]|au capital|[A-Z]{2,}\b)|, ")
 _FORM_GOES_ON = re.compile(rf"[ ,]*(?:[&+] ?|und )?(?:{LEGAL_FORM.pattern})")
 _LEAD_IN = re.compile(r"[^:]{1,45}:[\s*]*|(?i:©|\(c\))[ \d]*|(?i:spett(?:\.le|abile)\.?) ")
 _DOMAIN = re.compile(r"(?:@|www\.|://)([\w-]{3,})\.")
+_BANK = re.compile(r"(?i)bank\b|sparkasse")
+_NAME_TERMS = frozenset({"name", "company", "holder", "from", "to", *PARTIES})
 _LETTERS = re.compile(r"[^\W\d_]{2}")
 _DIGITS = re.compile(r"\d{3}")
 _ADDRESS = frozenset({"street", "house", "postcode"})
 _REACHABLE = frozenset({"contact", "registration"})
 _SHARED_MARKS = ("one_line_address", "contact_follows", "in_footer", "holder")
 _TITLES = {("herr",), ("herrn",), ("frau",), ("monsieur",), ("madame",)}
+_IMPLAUSIBLE = frozenset(
+    {"title", "label", "postal", "digits", "sentence", "lower_case", "other_label"}
+)
 _END_ROWS = 45
 _TOP_ROWS = 6
 _FOOTER_ROWS = 7
 _BLOCK_LINES = 7
 _LONGEST_NAME = 9
 _LARGE = 1.2
+_SAME_SIZE = 0.3
 
 
 def names(sheet: Sheet) -> list[Candidate]:
@@ -124,7 +135,16 @@ def _names_in(sheet: Sheet, phrase: Phrase) -> Iterator[Candidate]:
                 joined = _described(sheet, f"{name} {rest}", phrase, start, end, under)
                 joined.last = under
                 single.mark(cut_short=bare)
-                yield joined.mark(joined=True, completed=bare)
+                yield joined.mark(
+                    joined=True, completed=bare, same_type=_same_type(sheet, phrase, under)
+                )
+
+
+def _same_type(sheet: Sheet, first: Phrase, second: Phrase) -> bool:
+    """Whether both are known to be set in one size, as a name that wraps is and a brand is not."""
+    pages = sheet.content.pages
+    is_measured = bool(first.line.boxes) and not pages[first.line.page].poor
+    return is_measured and abs(first.height - second.height) < _SAME_SIZE
 
 
 def _repeats(line: str, other: str) -> bool:
@@ -174,20 +194,27 @@ def _described(
         address_follows=rest & _ADDRESS or (postal and not between),
         address_soon=len(between) == 1 and not rest & _ADDRESS,
         contact_follows=any(line & _REACHABLE for line in (rest, *lines)),
+        only_form=legal and not words_of(LEGAL_FORM.sub("", name)),
         one_word=len(words) == 1,
         title="title" in own and not legal,
         label="label" in own and not legal,
         postal=own & {"street", "postcode"},
         house="house" in own and not legal,
         digits=_DIGITS.search(name),
-        sentence=len(words) > _LONGEST_NAME or (name[-1] in ".!," and not legal and len(words) > 3),
+        sentence=len(words) > _LONGEST_NAME
+        or (name[-1] in ".!," and not legal and words[-1].islower()),
         lower_case=name.islower() or sum(word.islower() for word in words) > 3,
         in_address=kinds(phrase.over) & _ADDRESS and not _has_own_address(phrase) and not legal,
-        bank=terms_of(name) & {"bank", "bic", "registration"},
+        bank=terms_of(name) & {"bank", "bic", "registration"} or _BANK.search(name),
+        other_label=start and _is_other_label(phrase.text[:start]),
         beside_figures=phrase.after and not phrase.after.terms and "figures" in kinds(phrase.after),
         addressed=_is_addressed(phrase),
         holder=any("holder" in label.terms for label in found.labels),
     )
+
+
+def _is_other_label(lead: str) -> bool:
+    return ":" in lead and not terms_of(lead) & _NAME_TERMS
 
 
 def _rest_of_line(phrase: Phrase, end: int) -> frozenset[str]:
@@ -225,7 +252,7 @@ def _block_under(phrase: Phrase) -> list[Phrase]:
 
 
 def is_plausible(name: Candidate) -> bool:
-    return not {"title", "label", "postal", "digits", "sentence", "lower_case"} & {*name.marks}
+    return _IMPLAUSIBLE.isdisjoint(name.marks)
 
 
 def _mark_place(sheet: Sheet, found: list[Candidate]) -> None:
@@ -243,9 +270,21 @@ def _mark_place(sheet: Sheet, found: list[Candidate]) -> None:
             first=each.phrase in first and row < _TOP_ROWS,
             top=row < _TOP_ROWS,
             large=each.phrase.height > _LARGE * usual,
-            in_footer=row >= max(len(sheet.rows) - _FOOTER_ROWS, _TOP_ROWS)
+            in_footer=is_in_footer(sheet, each.phrase)
+            and is_plausible(each)
             and {"legal", "address_follows"} & {*each.marks},
         )
+    signed = {"in_footer", "address_follows"}
+    footers = [squash(n.value) for n in found if signed <= {*n.marks} and "bank" not in n.marks]
+    for each in found:
+        key = squash(each.value)
+        each.mark(footer_differs=footers and not any(key in f or f in key for f in footers))
+
+
+def is_in_footer(sheet: Sheet, phrase: Phrase) -> bool:
+    """Whether it is at the foot of the document or of its first page."""
+    ends = len(sheet.rows), sheet.first_page_rows
+    return any(max(end - _FOOTER_ROWS, _TOP_ROWS + 1) <= phrase.row < end for end in ends)
 
 
 def _mark_parties(sheet: Sheet, found: list[Candidate]) -> None:

@@ -9,7 +9,7 @@ from doctriage_workers.extractors.layout.vocabulary import PARTIES
 _BLOCK_LINES = 7
 _OWN = {"under": 1.5, "named": 4.5, "after": 1.5}
 _OTHERS = {"under": -4.5, "named": -3.0, "after": -2.5}
-_SURE_NAME = 3.0
+_SURE_NAME = 2.4
 
 
 def party_weights(party: str, form: str) -> dict[str, float]:
@@ -33,6 +33,7 @@ def mark_party(sheet: Sheet, found: Candidate) -> Candidate:
     """Marks the heading that it stands under, and the party whose name it comes after."""
     if owner := sheet.found(owners).get(found.phrase):
         found.marks.append(f"under {owner.party}")
+    found.mark(in_footer=names.is_in_footer(sheet, found.phrase))
     named = sheet.found(_named)
     line: Phrase | None = found.phrase
     for _ in range(_BLOCK_LINES):

@@ -10,20 +10,27 @@ from doctriage_workers.extractors.layout.forms.blocks import kinds
 from doctriage_workers.extractors.layout.glossary import terms_of, words_of
 from doctriage_workers.extractors.layout.sheet import Phrase, Sheet
 
-MARKS = {"label": -1.5, "has_pair": -2.5, "goes_on": -0.4, "long": -0.8}
-CUED_MARKS = {"cued": -0.8, "ends_midway": -1.5, "passes_stop": -1.0}
+MARKS = {
+    "any": -1.0,
+    "after_colon": 1.0,
+    "label": -1.5,
+    "has_pair": -2.5,
+    "goes_on": -0.4,
+    "long": -0.8,
+}
+CUED_MARKS = {"cued": -0.3, "run_on": -1.5, "ends_midway": -1.5, "passes_stop": -1.0}
 
 _COLON = re.compile(r"(?<=[^\d\s]) ?:(?!//)[\s*]*|(?<=\d):[\s*]+")
 _LAST_LABEL = re.compile(r"\S+(?: (?:[a-z]+|No\.?|Number|Date|Name|ID|#))*$")
 _WORD = re.compile(r"[^\s,;()]*[^\s,;().:!*]")
-_GAP = re.compile(r"[\s:*,.-]*")
+_GAP = re.compile(r"[\s:*=]+")
 _YES = {"yes", "y", "true", "x", "ja", "oui", "si", "sim", "tak", "да"}
 _NO = {"no", "n", "false", "nein", "non", "nee", "nao", "nie", "нет"}
 _TICK = re.compile(r"([☑☒✓✔]|\[[xX]\])|☐|\[ ?\]")
 _LONG = 120
 _LONGEST_VALUE = 500
 _MOST_WORDS = 12
-_MOST_CUED = 6
+_MOST_CUED = 8
 _MOST_LINES = 4
 
 
@@ -44,7 +51,7 @@ def _texts_in(sheet: Sheet, phrase: Phrase) -> Iterator[Candidate]:
         start, end = colon.end(), label.start() if label else len(text)
         if value := text[start:end].strip(" ,;*"):
             named = Label(terms_of(text[begins : colon.start()]), "inline", 1.0)
-            found.append(Candidate(value, phrase, start, end, (named,)))
+            found.append(Candidate(value, phrase, start, end, (named,), ["after_colon"]))
         begins = end
     yield from found
     if found[-1].end == len(text):
@@ -76,13 +83,18 @@ def cued(sheet: Sheet, cues: re.Pattern[str]) -> list[Candidate]:
     found = []
     for phrase, cue in islice(hits, _MOST_CUED):
         text, gap = phrase.text, _GAP.match(phrase.text, cue.end())
-        start, passed = gap.end() if gap else cue.end(), False
+        if gap is None:
+            continue
+        start, passed = gap.end(), False
+        run_on = ":" not in gap[0] and not text[start : start + 1].isdigit()
         labels = labelled(sheet, None, phrase, start, start).labels
         for word in islice(_WORD.finditer(text, start), _MOST_WORDS):
             end = word.end()
             stops = not text.startswith(" ", end) or text.startswith(" (", end)
             each = Candidate(text[start:end], phrase, start, end, labels)
-            found.append(each.mark(cued=True, ends_midway=not stops, passes_stop=passed))
+            found.append(
+                each.mark(cued=True, run_on=run_on, ends_midway=not stops, passes_stop=passed)
+            )
             passed |= stops
     return found
 
