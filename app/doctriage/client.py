@@ -23,7 +23,7 @@ from doctriage_shared.logs import configure_logs
 from doctriage_shared.records import Data, State
 from doctriage_shared.settings import Settings
 from doctriage_shared.sources import Source, find_sources
-from doctriage_shared.store import intake
+from doctriage_shared.store import copying, intake
 from doctriage_shared.store.dossiers import find_document
 from doctriage_shared.store.sql import AnyRow
 from doctriage_shared.store.steps import QUEUES
@@ -236,6 +236,29 @@ class Triage:
         with self._crew.working(), self._progress("replaying", len(corpus.gold)) as advance:
             Replay(self.runtime, row, corpus, seed).run(advance)
         return self.status(row.name)
+
+    def report(
+        self,
+        task: TaskLike = None,
+        *,
+        review_cost: float | None = None,
+        error_cost: float | None = None,
+    ) -> str:
+        """The HTML report on the task's gold. It refits for each fold, so it takes a while."""
+        from doctriage.service.report import report_on
+
+        row = stored_task(self._store, task)
+        return report_on(self.runtime, row, review_cost, error_cost, self._progress)
+
+    def back_up(self, path: str | Path) -> None:
+        """Copy the store to a new SQLite file, which opens as a home's `doctriage.db`."""
+        with self._progress("copying rows", None) as advance:
+            copying.back_up(self._store, Path(path), advance)
+
+    def move(self, database_url: str) -> None:
+        """Copy the embedded store to an empty PostgreSQL database, and close it to new work."""
+        with self._progress("copying rows", None) as advance:
+            copying.move(self._store, database_url, advance)
 
     def features(self, documents: Documents) -> Iterator[Labelled]:
         return features_of(self.runtime.readers, _sources(documents))

@@ -56,10 +56,8 @@ def _show_split(say: Callable[[str], None], triage: Triage, replay: Replay, new:
     states = Counter(result.state for result in results)
     wrong = Counter(r.state for r in results if not replay.is_easy(r.names, r.data))
     say(f"\n3. {len(results)} new documents, which no one has reviewed:")
-    say(
-        f"   {states['accepted']} accepted; the gold says that {wrong['accepted']} of them are wrong"
-    )
-    say(f"   {states['review']} in review; the gold says that {wrong['review']} of them are wrong")
+    for state, words in (("accepted", "accepted"), ("review", "in review")):
+        say(f"   {states[state]} {words}; the gold says that {wrong[state]} of them are wrong")
     explained = {r.reasons[0].split()[0]: r for r in results if r.state == "review" and r.reasons}
     for result in list(explained.values())[:REASONS_SHOWN]:
         say(f"     {result.names[0]}: {result.reasons[0]}")

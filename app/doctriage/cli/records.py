@@ -69,3 +69,35 @@ def delete(ids: Annotated[list[str], Argument(metavar="ID...")], task: o.StoredT
         for id in ids:
             triage.delete(id, task)
             show(f"deleted {id}")
+
+
+def report(
+    task: o.StoredTask = None,
+    output: Annotated[Path, Option("--output", "-o", help="The HTML file.")] = Path("report.html"),
+    review_cost: Annotated[float | None, Option(help="The cost of one review.")] = None,
+    error_cost: Annotated[float | None, Option(help="The cost of one wrong acceptance.")] = None,
+) -> None:
+    """Write the report of `evaluate` for a live task."""
+    from doctriage_shared.errors import UsageError
+
+    with o.open_triage() as triage:
+        page = triage.report(task, review_cost=review_cost, error_cost=error_cost)
+    try:
+        output.write_text(page, "utf-8", "replace")
+    except OSError as error:
+        raise UsageError(f"cannot write {output}: {error.strerror}") from None
+    show(f"The report is in {output}")
+
+
+def backup(file: Path) -> None:
+    """Copy the whole store to one SQLite file, while work goes on."""
+    with o.open_triage() as triage:
+        triage.back_up(file)
+    show(f"The backup is in {file}. To restore it, put it in a new home as doctriage.db.")
+
+
+def move(url: Annotated[str, Argument(help="An empty database: postgresql://...")]) -> None:
+    """Move the embedded store to PostgreSQL."""
+    with o.open_triage() as triage:
+        triage.move(url)
+    show("Moved. Set DOCTRIAGE_DATABASE_URL to the new database, and restart any workers.")

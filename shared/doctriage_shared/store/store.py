@@ -19,6 +19,8 @@ from doctriage_shared.store.tables import lanes, specs, tasks
 from doctriage_shared.tasks.load import make_task
 from doctriage_shared.tasks.task import Task
 
+MOVED = "this store has moved to PostgreSQL: set DOCTRIAGE_DATABASE_URL"
+
 
 class TaskRow(msgspec.Struct):
     """A stored task. Changes made to it in a transaction are written with that transaction."""
@@ -121,6 +123,14 @@ class Store:
             yield connection
 
     @contextmanager
+    def snapshot(self) -> Iterator[Connection]:
+        """A read in which every statement sees the same moment, as all of SQLite's do."""
+        with self.read() as connection:
+            if connection.dialect.name == "postgresql":
+                connection.exec_driver_sql("SET TRANSACTION ISOLATION LEVEL REPEATABLE READ")
+            yield connection
+
+    @contextmanager
     def write(self) -> Iterator[Connection]:
         """A transaction for what belongs to no task."""
         with self._explained(), self._writer, self.engine.connect() as connection:
@@ -187,7 +197,9 @@ class Store:
     def _explained(self) -> Iterator[None]:
         try:
             yield
-        except (IntegrityError, ProgrammingError):
+        except (IntegrityError, ProgrammingError) as error:
+            if str(error.orig) == MOVED:
+                raise StoreUnavailable(MOVED) from None
             raise
         except (DatabaseError, InterfaceError) as error:
             cause = str(error.orig).strip().partition("\n")[0]

@@ -1,0 +1,27 @@
+"""The study's report, for a live task."""
+
+from doctriage.service.progress import Progress
+from doctriage_shared.store.store import TaskRow
+from doctriage_trainer.report import render_report
+from doctriage_trainer.study.options import Options, choose_losses
+from doctriage_trainer.study.study import run_study
+from doctriage_workers.examples import load_gold
+from doctriage_workers.lessons import teach
+from doctriage_workers.runtime import Runtime
+
+
+def report_on(
+    runtime: Runtime,
+    row: TaskRow,
+    review_cost: float | None,
+    error_cost: float | None,
+    progress: Progress,
+) -> str:
+    options = Options(losses=choose_losses(None, review_cost, error_cost))
+    with runtime.store.read() as connection:
+        task = runtime.store.task(connection, row.spec_id)
+    gold = load_gold(runtime.store, row)
+    learners = [runtime.extractor(rung.name) for rung in row.ladder if rung.learns]
+    examples = teach(learners, task, gold.examples, older=gold.older).examples
+    results = run_study(task, row.ladder, row.policy, examples, options, meter=progress)
+    return render_report(results.study)

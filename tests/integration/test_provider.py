@@ -1,0 +1,92 @@
+import pytest
+
+from doctriage import Triage, UsageError
+from doctriage_workers.steps import extracting
+from tests.provider import Failure, FakeProvider, Say
+from tests.samples import TASK, gold, number_of, review_all, sources
+
+HOSTED = ["openai:test"]
+
+
+def answer(asked):
+    return gold(number_of(asked.document)) if "B-" in asked.document else {}
+
+
+@pytest.fixture
+def provider(monkeypatch):
+    monkeypatch.setattr(extracting, "RETRY_SECONDS", 0.01)
+    with FakeProvider(answer) as server:
+        for name, value in server.environment.items():
+            monkeypatch.setenv(name, value)
+        yield server
+
+
+def drafts(triage):
+    return {result.names[0]: result.data for result in triage.export(all=True)}
+
+
+def test_outage_in_a_batch_spends_no_attempt(provider, home):
+    provider.script += [Failure(429, retry_after="0"), Failure(503), Failure(500), Failure(0)]
+    with Triage(max_attempts=1) as triage:
+        assert triage.run(sources(range(5)), TASK, extractors=HOSTED).ok
+        assert drafts(triage) == {f"d{n}": gold(n) for n in range(5)}
+
+
+def test_wrong_key_stops_calls_and_documents_wait(provider, home, monkeypatch):
+    with monkeypatch.context() as patch, Triage(concurrency=1) as triage:
+        patch.setenv("OPENAI_API_KEY", "sk-wrong")
+        summary = triage.run(sources(range(9)), TASK, extractors=HOSTED)
+    assert (summary.states["pending"], len(summary.troubles), len(provider.asked)) == (9, 1, 1)
+    with Triage() as triage:
+        assert triage.run(sources(range(9))).states["review"] == 9
+
+
+def test_document_that_always_fails_gets_bounded_calls_then_review(provider, triage):
+    provider.answer = lambda asked: Failure(500) if "B-1001" in asked.document else answer(asked)
+    assert triage.run(sources([1]), TASK, extractors=HOSTED).states["review"] == 1
+    assert sum("B-1001" in asked.document for asked in provider.asked) == 6
+    assert "gave no answer" in " ".join(triage.claim().reasons)
+
+
+def test_retry_asks_again_after_a_refusal(provider, triage):
+    provider.script += [Say("No.", "refused")]
+    triage.run(sources([1]), TASK, extractors=HOSTED)
+    assert drafts(triage)["d1"] != gold(1)
+    triage.retry(["d1"])
+    assert drafts(triage)["d1"] == gold(1)
+
+
+def test_spending_cap_leaves_documents_pending(provider, home):
+    with Triage(prices="openai:test=1000000/0", concurrency=1) as triage:
+        first = triage.run(sources(range(4)), TASK, extractors=HOSTED, max_spend=0.5)
+        assert first.states["pending"] == 3
+        assert "spending cap" in first.troubles[0]
+        assert triage.run(sources(range(4)), max_spend=float("inf")).ok
+        spent = triage.status().spending
+        assert spent.cost == spent.tokens_in == sum(r.cost for r in triage.export(all=True)) > 0
+
+
+def test_cap_without_a_price_is_wrong_use(provider, triage):
+    with pytest.raises(UsageError, match="DOCTRIAGE_PRICES"):
+        triage.run(sources([1]), TASK, extractors=HOSTED, max_spend=5)
+
+
+def test_hosted_extractor_sees_only_documents_that_were_given_to_it(provider, triage):
+    triage.run(sources(range(4)), TASK)
+    review_all(triage)
+    triage.run(sources([4]))
+    triage.enqueue(sources([5]))
+    triage.run(sources([6]), extractors=HOSTED)
+    triage.retry()
+    triage.train()
+    sent = "".join(turn for asked in provider.asked for turn in asked.turns)
+    assert [n for n in range(7) if gold(n)["number"] in sent] == [6]
+    assert triage.status().states["pending"] == 0
+    triage.run(sources([4]))
+    assert number_of(provider.asked[-1].document) == 4
+
+
+def test_changed_rule_pays_for_no_call_again(provider, triage):
+    triage.run(sources(range(3)), TASK, extractors=HOSTED)
+    triage.run(sources(range(3)), TASK | {"thresholds": {"easy": 0.9}})
+    assert len(provider.asked) == 3

@@ -1,0 +1,118 @@
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import closing
+
+import pytest
+from alembic.autogenerate import compare_metadata
+from alembic.migration import MigrationContext
+from sqlalchemy import text
+
+from doctriage import DoctriageError, Source, Triage, UsageError
+from doctriage_shared.settings import Settings
+from doctriage_shared.store.store import Store
+from doctriage_shared.store.tables import metadata
+from tests.samples import TASK, gold, number_of, review_all, sources
+
+
+def test_migrations_build_the_declared_tables(database, triage):
+    with triage.runtime.store.read() as connection:
+        assert compare_metadata(MigrationContext.configure(connection), metadata) == []
+
+
+def test_store_from_a_newer_version_is_refused(triage):
+    with triage.runtime.store.write() as connection:
+        connection.execute(text("UPDATE alembic_version SET version_num = '9999'"))
+    with pytest.raises(UsageError, match="newer doctriage"):
+        Triage()
+
+
+def test_clients_that_start_together_migrate_once(database):
+    def open_store(_):
+        with closing(Store(Settings.from_environment())) as store:
+            return store.rows()
+
+    with ThreadPoolExecutor(4) as pool:
+        assert list(pool.map(open_store, range(4))) == [[]] * 4
+
+
+def test_same_bytes_are_one_document_with_every_name(database, triage):
+    twins = [Source.of_text(name, "Total: 5") for name in ("a", "b", "a")]
+    first = triage.run(twins, TASK)
+    again = triage.enqueue([Source.of_text("c", "Total: 5")])
+    assert [each.new for each in (*first.documents, *again)] == [True, False, False, False]
+    assert [result.names for result in triage.export(all=True)] == [["a", "b", "c"]]
+    assert sum(triage.status().states.values()) == 1
+
+
+def test_same_bytes_for_another_task_are_another_document(triage):
+    ids = {triage.enqueue(sources([1]), task)[0].id for task in (TASK, "invoice")}
+    assert len(ids) == 2
+    with pytest.raises(UsageError, match="several tasks"):
+        triage.export()
+
+
+def test_awkward_text_is_stored_as_it_is(database, triage):
+    name = "'; DROP TABLE documents; --\0\udcff"
+    triage.run([Source.of_text(name, "Seller: a\0b \U0001f600")], TASK)
+    claim = triage.claim()
+    assert claim.text == "Seller: a\0b \U0001f600"
+    triage.submit(claim.claim, {"seller": "%s :name \U0001f600"})
+    assert next(triage.export()).data["seller"] == "%s :name \U0001f600"
+
+
+def test_backup_opens_as_a_home(database, triage, tmp_path):
+    triage.run(sources(range(5)), TASK)
+    claim = triage.claim()
+    triage.submit(claim.claim, gold(number_of(claim.text)))
+    (tmp_path / "restored").mkdir()
+    triage.back_up(tmp_path / "restored" / "doctriage.db")
+    with Triage(tmp_path / "restored", database_url="") as restored:
+        assert list(restored.export(all=True)) == list(triage.export(all=True))
+        assert review_all(restored) == 4
+    with pytest.raises(UsageError, match="exists"):
+        triage.back_up(tmp_path / "restored" / "doctriage.db")
+
+
+def test_moved_store_carries_on_in_postgresql_and_not_at_home(triage, postgres):
+    triage.run(sources(range(5)), TASK)
+    review_all(triage)
+    triage.train()
+    url = postgres.new_database()
+    triage.move(url)
+    with Triage(database_url=url) as moved:
+        assert list(moved.export()) == list(triage.export())
+        assert moved.run(sources(range(8))).states["review"] == 3
+    with pytest.raises(DoctriageError, match="has moved"):
+        triage.enqueue(sources([20]))
+    with pytest.raises(UsageError, match="not empty"):
+        triage.move(url)
+
+
+def test_unreachable_database_is_one_message_without_its_password(home):
+    from tests.servers import free_port
+
+    with pytest.raises(DoctriageError, match="failed") as raised:
+        Triage(database_url=f"postgresql://user:hunter2@127.0.0.1:{free_port()}/none")
+    assert "hunter2" not in str(raised.value)
+
+
+def test_deleted_document_leaves_nothing_on_disk(triage, home):
+    triage.run(sources(range(4)), TASK | {"sender": "seller"})
+    review_all(triage)
+    triage.train()
+    triage.delete("d2")
+    triage.train()
+    stored = b"".join(file.read_bytes().lower() for file in home.iterdir())
+    assert gold(1)["seller"].split()[0].lower().encode() in stored
+    assert gold(2)["seller"].split()[0].lower().encode() not in stored
+    assert triage.status().states["reviewed"] == 3
+
+
+def test_retention_erases_only_what_is_older(database, triage):
+    from doctriage_workers.upkeep import erase_expired
+
+    triage.run(sources(range(3)), TASK)
+    with triage.runtime.store.write() as connection:
+        connection.execute(text("UPDATE documents SET at = at - 31 * 86400 WHERE name = 'd1'"))
+    with Triage(retention_days=30) as keeping:
+        erase_expired(keeping.runtime)
+    assert sorted(result.names[0] for result in triage.export(all=True)) == ["d0", "d2"]
