@@ -57,8 +57,8 @@ def _is_prose(row: Row) -> bool:
 
 def dense(outline: Outline) -> Feature:
     records = [row for table in outline.tables for row in table.records]
-    records += outline.cards and max(outline.cards, key=len)
-    records += outline.running
+    cards = max(outline.cards, key=len) if outline.cards else []
+    records += cards + outline.running
     return graded(len(records), DENSE + 1, records)
 
 

@@ -6,10 +6,11 @@ from collections.abc import Iterator
 from doctriage_router.features.rows import Row
 from doctriage_router.features.vocabulary import roles_in
 
+HEADING_REACH = 6
+
 _SHORT_GAP = 4
 _LONG_GAP = 25
 _MOST_COLUMNS = 200
-_HEADING_REACH = 6
 
 
 def runs_in(rows: list[Row]) -> Iterator[list[int]]:
@@ -66,7 +67,9 @@ def _is_like_above(rows: list[Row], index: int) -> bool:
     kinds = [cell.kind for cell in row.cells]
     if above.form == "words":
         return len(above.cells) == len(kinds) and (row.grid or names_columns(above))
-    return kinds == [cell.kind for cell in above.cells]
+    return kinds == [cell.kind for cell in above.cells[-len(kinds) :]] and (
+        len(kinds) == len(above.cells) or (not row.apart and _aligned(row, above))
+    )
 
 
 def _aligned(a: Row, b: Row) -> bool:
@@ -89,7 +92,7 @@ def _continues(rows: list[Row], run: list[int], widest: Row, index: int) -> bool
         return not row.apart or _aligned(row, widest)
     heads = [each for each in gap if _heads(each, row)]
     if heads:
-        above = rows[max(run[0] - _HEADING_REACH, 0) : run[0]]
+        above = rows[max(run[0] - HEADING_REACH, 0) : run[0]]
         return any(each.text.split() == head.text.split() for each in above for head in heads)
     if len(gap) > _SHORT_GAP or any(each.form == "total" for each in gap):
         return 3 * len(row.cells) > 2 * len(widest.cells) > 4 and _aligned(row, widest)
@@ -127,7 +130,7 @@ def _goes_on(rows: list[Row], record: int, index: int) -> bool:
 
 def _is_table(rows: list[Row], run: list[int], width: int) -> bool:
     first = run[0]
-    above = rows[max(first - _HEADING_REACH, 0) : first]
+    above = rows[max(first - HEADING_REACH, 0) : first]
     if rows[first].form == "values" and any(map(names_columns, above)):
         return True
     if width == 2:

@@ -8,11 +8,11 @@ from typing import NamedTuple, TypeAlias
 from doctriage_router.features.grades import graded
 from doctriage_router.features.outline import Outline
 from doctriage_router.features.rows import FIGURES, Kind, Row, kind_of, value_of
-from doctriage_router.features.vocabulary import ADDED, TAX, TOTAL, roles_in
+from doctriage_router.features.vocabulary import ADDED, INCLUDED, TAX, TOTAL, roles_in
 from doctriage_shared.records import Feature
 from doctriage_shared.values.numbers import readings
 
-_RECORDS_TRIED = 4
+_RECORDS_TRIED = 3
 _FIGURES_TRIED = 6
 _CLOSING_ROWS = 50
 _LONGEST_NOTE = 200
@@ -86,8 +86,14 @@ def _open_rates(rows: list[Row]) -> Iterator[Row]:
     """Notes that add or take off a percentage, and leave out what it comes to."""
     for row in rows:
         noted = "%" in row.text and len(row.text) <= _LONGEST_NOTE and _RATE.search(row.text)
-        if noted and ADDED.search(row.text) and not _AMOUNT.search(row.text):
+        if noted and not _AMOUNT.search(row.text) and _is_added(row):
             yield row
+
+
+def _is_added(row: Row) -> bool:
+    # A short line that names a tax is a label, whose figure a scan may have put elsewhere.
+    taxed = row.text.count(" ") > 3 and TAX.search(row.text) and not INCLUDED.search(row.text)
+    return bool(taxed or ADDED.search(row.text))
 
 
 def _has_factors_only(columns: list[_Named]) -> bool:

@@ -8,12 +8,13 @@ from statistics import median_low
 
 from doctriage_router.features.asides import sort_asides
 from doctriage_router.features.rows import VALUES, Cell, Kind, Row
-from doctriage_router.features.runs import runs_in, usual_width
+from doctriage_router.features.runs import HEADING_REACH, runs_in, usual_width
 
 _SLACK = 2.0
 _NEAR = 45.0
-_HEADING_REACH = 6
 _ROWS_BEFORE = 3
+_RECORDS_TRIED = 40
+_REGULAR = 0.6
 _LEFT, _RIGHT = attrgetter("left"), attrgetter("right")
 
 
@@ -40,6 +41,17 @@ class Table:
     titles: list[Row]
     continuations: list[Row]
 
+    def covered_by(self, cell: Cell) -> int:
+        """How many columns a cell stands in."""
+        return len(_overlapped(self.columns, cell))
+
+    @property
+    def is_regular(self) -> bool:
+        """Whether most records keep to the columns, as two tables side by side do not."""
+        tried = self.records[:_RECORDS_TRIED]
+        kept = sum(all(self.covered_by(cell) == 1 for cell in row.cells) for row in tried)
+        return kept >= _REGULAR * len(tried)
+
 
 def tables_in(rows: list[Row]) -> list[Table]:
     tables = []
@@ -50,7 +62,7 @@ def tables_in(rows: list[Row]) -> list[Table]:
     return tables
 
 
-def overlapped(columns: list[Column], cell: Cell) -> range:
+def _overlapped(columns: list[Column], cell: Cell) -> range:
     """The indexes of the columns that a cell stands in."""
     first = bisect_right(columns, cell.left - _SLACK, key=_RIGHT)
     return range(first, bisect_left(columns, cell.right + _SLACK, key=_LEFT))
@@ -80,7 +92,7 @@ def _is_indented(row: Row, record: Row) -> bool:
 
 def _records(rows: list[Row]) -> list[Row]:
     """The rows that begin a record: not second lines, which alternate or hold few cells."""
-    if len(rows) > 3 and _alternate(rows[:20]):
+    if len(rows) > 3 and _alternate(rows[:_RECORDS_TRIED]):
         return rows[::2]
     width = usual_width(rows)
     ends = median_low([row.cells[-1].left for row in rows if len(row.cells) == width])
@@ -114,14 +126,14 @@ def _columns(records: list[Row]) -> list[Column]:
 def _place(columns: list[Column], row: Row) -> list[Cell | None]:
     cells: list[Cell | None] = [None] * len(columns)
     for cell in row.cells:
-        if under := overlapped(columns, cell):
+        if under := _overlapped(columns, cell):
             cells[under[0]] = cell
     return cells
 
 
 def _heading_at(rows: list[Row], first: int, floor: int, columns: list[Column]) -> range:
     """The rows above the first record that name its columns: the widest, and any that adjoin it."""
-    reach = range(first - 1, max(first - _HEADING_REACH, floor) - 1, -1)
+    reach = range(first - 1, max(first - HEADING_REACH, floor) - 1, -1)
     able = [at for at in reach if _could_head(rows[at], len(columns) // 2)]
     if not able:
         return range(first, first)
@@ -160,7 +172,7 @@ def _name(columns: list[Column], heading: list[Row]) -> None:
     for row in heading:
         in_step = len(row.cells) == len(columns) and not row.grid
         for at, cell in enumerate(row.cells):
-            under = overlapped(columns, cell) or _nearest(columns, cell)
+            under = _overlapped(columns, cell) or _nearest(columns, cell)
             for index in [at] if in_step and at in _widened(under) else under:
                 columns[index].heading = f"{columns[index].heading} {cell.text}".lstrip()
 

@@ -21,16 +21,16 @@ _ROLES: dict[Role, str] = {
         valeur coût solde débit crédit frais importe monto coste importo valore costo totale bedrag
         totaal waarde valor montante custo kwota wartość koszt suma belopp beløb beløp summa částka
         celkem yhteensä tutar toplam valoare összeg сумма стоимость итого остаток сума вартість""",
-    "measure": """weight volume distance miles length width height area score result points percent
-        gewicht entfernung länge fläche ergebnis punkte poids longueur surface résultat peso
-        distancia superficie resultado puntos risultato punti afstand waga wynik vikt vekt hmotnost
-        paino вес объём площадь результат вага""",
-    "date": """date dated day time datum tag uhrzeit fällig jour heure échéance fecha día hora
-        vencimiento data giorno ora scadenza dag tijd dia dzień godzina termin dato tid čas päivä
-        päivämäärä tarih saat dátum дата день время срок""",
+    "measure": """duration dauer durée durata duración weight volume distance miles length width
+        height area score result points percent gewicht entfernung länge fläche ergebnis punkte
+        poids longueur surface résultat peso distancia superficie resultado puntos risultato punti
+        afstand waga wynik vikt vekt hmotnost paino вес объём площадь результат вага""",
+    "date": """date dated time datum uhrzeit fällig heure échéance fecha hora vencimiento data ora
+        scadenza tijd godzina termin dato tid čas päivämäärä tarih saat dátum дата время срок""",
+    # These may head a time, but as well a place or a weekday.
     "stage": """departure arrival start abfahrt ankunft beginn départ arrivée début salida llegada
         inicio partenza arrivo inizio vertrek aankomst partida chegada odjazd przyjazd отправление
-        прибытие начало""",
+        прибытие начало day tag jour día giorno dag dia dzień päivä день""",
     "code": """number no nr code id reference sku nummer numéro référence número código referencia
         numero codice numer kod číslo номер код артикул""",
     "name": """description name item article product service goods details particulars title subject
@@ -49,7 +49,7 @@ _ROLE_OF = {word: role for role, words in _ROLES.items() for word in words.split
 # Germanic languages join words, and the last part says what the whole is.
 _ENDINGS = "preis|prijs|pris|satz|betrag|bedrag|belopp|datum|dato|dag|nummer"
 _LAST_PART = re.compile(rf"(?<=\w{{3}})(?:{_ENDINGS})$")
-_CUT_SHORT = re.compile(r"\b([^\W\d_]{3,8})\.")
+_CUT_SHORT = re.compile(r"([^\W\d_]{3,8})\.")
 _PER_UNIT = frozenset(
     [
         "unit",
@@ -88,11 +88,17 @@ ADDED = re.compile(
     re.IGNORECASE,
 )
 
+INCLUDED = re.compile(
+    r"\b(?:in[ck]l\w*|enth\w+|compris\w*|ttc|compres\w|zawiera\w*|včetně|включ\w+|в том числе)\b",
+    re.IGNORECASE,
+)
+
 EVERY = re.compile(
-    r"\b(?:all|every|each|throughout|alle[nrs]?|sämtliche[nr]?|jede[nrs]?|tous|toutes|chaque"
-    r"|tod[oa]s|cada|tutt[ei]|ogni|elke?|wszystki\w{1,2}|każd\w+|alla|samtliga|varje|všechn\w"
-    r"|kaikki|tüm|toate|minden|все[хм]?|кажд\w{2,3}|[ув]сі[хм]?|unless otherwise|appl(?:y|ies) to"
-    r"|expressed|angaben in|gilt für|exprimée?s|expresad[oa]s|espress[ie]|expressos|указаны в)\b",
+    r"\b(?:all|every|each|throughout|unless otherwise|appl(?:y|ies) to|expressed|alle[nrs]?"
+    r"|sämtliche[nr]?|jede[nrs]?|angaben in|gilt für|tous|toutes|ensemble des|chaque|exprimée?s"
+    r"|tod[oa]s|cada|expresad[oa]s|expressos|tutt[ei]|ogni|espress[ie]|elke?|wszystki\w{1,2}"
+    r"|każd\w+|alla|samtliga|varje|všechn\w|kaikki|tüm|toate|minden|все[хм]?|кажд\w{2,3}"
+    r"|указаны в|[ув]сі[хм]?)\b",
     re.IGNORECASE,
 )
 
@@ -120,9 +126,10 @@ def roles_in(text: str) -> list[Role]:
 
 
 def abbreviated_roles(text: str) -> list[Role]:
-    """The role of each word cut short with a full stop, where all that begin so agree on it."""
-    found = (_roles_by_start().get(start, set()) for start in _CUT_SHORT.findall(text.lower()))
-    return [role for roles in found if len(roles) == 1 for role in roles]
+    """The role of a heading that is one word cut short, if all words that begin so agree on it."""
+    cut = _CUT_SHORT.fullmatch(text.lower())
+    roles = _roles_by_start().get(cut[1], set()) if cut else set()
+    return list(roles) if len(roles) == 1 else []
 
 
 @cache
