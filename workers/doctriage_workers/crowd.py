@@ -15,7 +15,7 @@ from doctriage_shared.settings import Settings
 from doctriage_shared.sources import Source
 from doctriage_trainer.study.meter import Meter, no_meter
 from doctriage_workers.evaluation.asking import Asker
-from doctriage_workers.evaluation.reading import Document
+from doctriage_workers.evaluation.reading import Document, read_sources
 from doctriage_workers.extractors.extractor import Extractor
 from doctriage_workers.extractors.registry import make_extractor
 from doctriage_workers.readers.pool import ReaderPool
@@ -95,18 +95,6 @@ def _read(corpus: Corpus, pool: ReaderPool, meter: Meter, remarks: Remarks) -> I
             yield _Document(id, known[id], content, opinions)
         else:
             remarks.failed[id] = "none of its reviews can be used"
-
-
-def read_sources(
-    sources: dict[str, Source], pool: ReaderPool, meter: Meter
-) -> Iterator[tuple[str, Content | Unreadable]]:
-    with meter("Reading", len(sources)) as advance:
-        for id, source in sources.items():
-            try:
-                yield id, pool.read_all([(source.read(), source.format)])[0]
-            except Unreadable as error:
-                yield id, error
-            advance()
 
 
 def _opinions(corpus: Corpus, id: str, content: Content, warnings: list[str]) -> Iterator[Opinion]:

@@ -4,7 +4,8 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 import typer
-from doctriage.cli.output import print_json, progress
+
+from doctriage.cli.output import print_json, progress, show, tell
 
 if TYPE_CHECKING:
     from doctriage_shared.agreement.measures import Measures
@@ -35,7 +36,7 @@ def reconcile(
         print_json({"id": id, "data": merged.data, **extra})
     disputed = sum(bool(merged.conflicts) for merged in merges.values())
     hint = ": --conflicts shows them" if disputed and not conflicts else ""
-    typer.echo(f"{len(merges):,} merged, {disputed:,} of them with conflicts{hint}", err=True)
+    tell(f"{len(merges):,} merged, {disputed:,} of them with conflicts{hint}")
     _finish(remarks)
 
 
@@ -63,13 +64,13 @@ def _finish(remarks: "Remarks") -> None:
     if hidden := len(remarks.warnings) - len(lines):
         lines.append(f"and {hidden:,} more faults")
     for line in [*lines, *(f"{id} is left out: {cause}" for id, cause in remarks.failed.items())]:
-        typer.echo(_printable(line), err=True)
+        tell(line)
     if remarks.failed:
         raise typer.Exit(1)
 
 
 def _show(figures: "Agreement") -> None:
-    typer.echo(
+    show(
         f"{figures.reviews:,} reviews of {figures.documents:,} documents, "
         f"{figures.conflicts:,} of them with conflicts. "
         f"Krippendorff's alpha {_cell(figures.alpha)}, MHA {_cell(figures.MHA)}."
@@ -111,15 +112,13 @@ def _table(headings: tuple[str, ...], rows: list[tuple[object, ...]]) -> None:
     for row in rows:
         table.add_row(*map(_cell, row))
     if rows:
-        Console(markup=False, emoji=False, highlight=False).print(table)
+        console = Console(markup=False, emoji=False, color_system=None)
+        with console.capture() as drawn:
+            console.print(table)
+        show(drawn.get().rstrip())
 
 
 def _cell(value: object) -> str:
     if value is None:
         return "–"
-    return f"{value:.3f}" if isinstance(value, float) else _printable(str(value))
-
-
-def _printable(text: str) -> str:
-    """Names come from users' files, and must not steer the terminal."""
-    return "".join(character if character.isprintable() else " " for character in text)
+    return f"{value:.3f}" if isinstance(value, float) else str(value)

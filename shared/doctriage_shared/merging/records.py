@@ -15,6 +15,7 @@ from doctriage_shared.scoring.cells import judge_records
 from doctriage_shared.scoring.rows import pair_rows, rows_of
 from doctriage_shared.scoring.values import same
 from doctriage_shared.spans.span import show_quote
+from doctriage_shared.spans.tokens import is_inside_word
 from doctriage_shared.tasks.schema import Field, Group, Node, cells_of, member_of, show_path
 from doctriage_shared.tasks.shaping import is_empty
 from doctriage_shared.values.numbers import show_number
@@ -179,7 +180,11 @@ class _Merge:
         """The weight of the votes; between equals, how exactly the page shows the value."""
         value = next(iter(camp.values()))
         found = self._places.find(value, field.kind)
-        printed = bool(found) and str(value) in self._places.content.line_at(found[0].start).text
+        text = self._places.content.text
+        printed = any(
+            text.startswith(str(value), start) and not is_inside_word(text, end)
+            for start, end, _ in found
+        )
         return round(self._support(camp), 9), found[0].likeness if found else 0.0, printed
 
     def _support(self, votes: Votes) -> float:
@@ -189,4 +194,4 @@ class _Merge:
 def _show(value: Any) -> str:
     if is_empty(value):
         return "nothing"
-    return show_number(value) if isinstance(value, float) else show_quote(str(value))
+    return show_number(value) if type(value) in (int, float) else show_quote(str(value))

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Any
 if TYPE_CHECKING:
     from numpy.typing import NDArray
 
+_FEW = 8
 _PRECISION = 100_000
 
 
@@ -30,11 +31,22 @@ def best_listed_pairs(gains: Mapping[tuple[int, int], float]) -> list[tuple[int,
     rows, columns = (Counter(pair[side] for pair in possible) for side in (0, 1))
     pairs = [(a, b) for a, b in possible if rows[a] == columns[b] == 1]
     if contested := {(a, b): gains[a, b] for a, b in possible if rows[a] + columns[b] > 2}:
-        pairs += _settle(contested)
+        pairs += _try_all([*contested], gains) if len(contested) <= _FEW else _solve(contested)
     return sorted(pairs)
 
 
-def _settle(gains: Mapping[tuple[int, int], float]) -> list[tuple[int, int]]:
+def _try_all(
+    possible: list[tuple[int, int]], gains: Mapping[tuple[int, int], float]
+) -> list[tuple[int, int]]:
+    """For a handful of pairs, this is quicker than setting the solver up."""
+    if len(possible) < 2:
+        return possible
+    (a, b), *rest = possible
+    taken = [(a, b), *_try_all([pair for pair in rest if pair[0] != a and pair[1] != b], gains)]
+    return max(taken, _try_all(rest, gains), key=lambda pairs: sum(gains[pair] for pair in pairs))
+
+
+def _solve(gains: Mapping[tuple[int, int], float]) -> list[tuple[int, int]]:
     from scipy.sparse import csr_array
     from scipy.sparse.csgraph import min_weight_full_bipartite_matching
 

@@ -10,6 +10,7 @@ import msgspec
 from doctriage_shared.errors import UsageError
 from doctriage_shared.jsonfiles import read_json
 from doctriage_shared.tasks.record import RecordTask
+from doctriage_shared.tasks.schema import inline
 from doctriage_shared.tasks.span import SpanTask
 from doctriage_shared.tasks.spec import TaskSpec
 from doctriage_shared.tasks.task import Task
@@ -55,7 +56,8 @@ def parse_task(written: Any, name: str) -> Task:
     try:
         spec = msgspec.convert({"name": re.sub(r"[^\w .-]", "_", name)} | written, TaskSpec)
     except msgspec.ValidationError as error:
-        raise UsageError(f"not a valid task: {error}") from None
+        hint = ": use default, vote or thesis" if str(error).endswith(".merge`") else ""
+        raise UsageError(f"not a valid task: {error}{hint}") from None
     if (spec.schema is None) == (spec.spans is None):
         raise UsageError('a task has either "schema" or "spans"')
     if spec.thresholds.hard > spec.thresholds.easy:
@@ -67,15 +69,14 @@ def parse_task(written: Any, name: str) -> Task:
     _check_schema(spec.schema or {})
     try:
         msgspec.json.encode(spec)
-        return make_task(spec)
     except UnicodeEncodeError:
         raise UsageError("the task has half of a character, such as \\ud83d: remove it") from None
-    except (AttributeError, TypeError):
-        # JSON Schema's own check does not look into the places that only a `$ref` leads to.
-        raise UsageError("a $ref points to something that is no valid schema") from None
+    # The check above does not look into the places that only a `$ref` leads to.
+    inline(spec.schema or {}, _check_schema)
+    return make_task(spec)
 
 
-def _check_schema(schema: dict[str, Any]) -> None:
+def _check_schema(schema: Any) -> None:
     from jsonschema import Draft202012Validator, SchemaError
 
     try:

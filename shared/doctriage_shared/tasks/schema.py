@@ -1,7 +1,8 @@
 """A JSON Schema as a tree of groups, tables and fields."""
 
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from functools import cache
 from typing import Any, Literal, NamedTuple, TypeAlias
 from urllib.parse import unquote
 
@@ -69,9 +70,19 @@ class Cell(NamedTuple):
     value: Any
 
 
-def inline(schema: dict[str, Any]) -> dict[str, Any]:
-    """The schema with `$ref` and `allOf` expanded, and "X or null" as a nullable X."""
+def inline(
+    schema: dict[str, Any], check: Callable[[Any], None] = lambda part: None
+) -> dict[str, Any]:
+    """The schema with `$ref` and `allOf` expanded, and "X or null" as a nullable X.
+
+    `check` sees each part that a `$ref` points to, before it is used.
+    """
     nodes = 0
+
+    @cache
+    def follow(ref: str) -> Any:
+        check(part := _follow(schema, ref))
+        return part
 
     def expand(node: Any, depth: int, refs: tuple[str, ...]) -> dict[str, Any]:
         nonlocal nodes
@@ -94,7 +105,7 @@ def inline(schema: dict[str, Any]) -> dict[str, Any]:
         if (ref := node.get("$ref")) in refs:
             raise UsageError(f"$ref {ref!r} refers to itself: write out the levels that you need")
         if ref is not None:
-            merged = expand(_follow(schema, ref), depth, (*refs, ref))
+            merged = expand(follow(ref), depth, (*refs, ref))
         for part in node.get("allOf", ()):
             merged = _merge(merged, expand(part, depth, refs))
         if options := node.get("anyOf") or node.get("oneOf"):

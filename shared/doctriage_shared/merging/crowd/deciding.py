@@ -32,8 +32,7 @@ def decide(text: str, markups: Markups, skills: Skills, loss: SpanLoss) -> Itera
     reviewers = [skills.reviewers.get(name, skills.newcomer) for name in candidates.reviewers]
     chances = _fragment_chances(candidates, passage, reviewers, skills)
     classes = _class_chances(candidates, reviewers, skills)
-    unanimous = candidates.total(candidates.exact) == candidates.voters
-    kept = _kept(candidates, np.where(unanimous, 1, chances * classes.max(axis=1)))
+    kept = _kept(candidates, chances * classes.max(axis=1))
     fragments = {candidates.fragments[number] for number in kept}
     by_fragment: dict[tuple[str, Fragment], list[Span]] = defaultdict(list)
     for name, markup in markups.items():
@@ -42,12 +41,14 @@ def decide(text: str, markups: Markups, skills: Skills, loss: SpanLoss) -> Itera
     for number in kept:
         fragment = candidates.fragments[number]
         versions = [
-            by_fragment[name, span.fragment]
+            [each._replace(fragment=fragment) for each in by_fragment[name, span.fragment]]
             for name, span in zip(markups, _closest(candidates, number), strict=True)
             if span and (span.fragment == fragment or span.fragment not in fragments)
         ]
         label = skills.classes[classes[number].argmax()]
-        yield from _meanings(fragment, label, versions, len(reviewers), loss)
+        # A phrase known from elsewhere comes without a target.
+        if versions or not loss.target_bonus:
+            yield from _meanings(fragment, label, versions, len(reviewers), loss)
 
 
 def _fragment_chances(
@@ -90,7 +91,10 @@ def _closest(candidates: Candidates, number: int) -> list[Span | None]:
 
 
 def _kept(candidates: Candidates, chances: Array) -> list[int]:
-    """The likeliest candidates. Two may overlap only where some reviewer has both."""
+    """The likeliest candidates. Two may overlap only where some reviewer has both.
+
+    What every reviewer marked is kept whatever its chance, if need be with one's boundaries.
+    """
 
     def coexist(a: int, b: int) -> bool:
         return any(
@@ -98,7 +102,10 @@ def _kept(candidates: Candidates, chances: Array) -> list[int]:
             for x, y in zip(_closest(candidates, a), _closest(candidates, b), strict=True)
         )
 
-    likely = [int(n) for n in np.argsort(-chances, kind="stable") if chances[n] >= _ENOUGH]
+    marks = candidates.total(candidates.exact)
+    touched_by_all = candidates.total(candidates.label >= 0) == candidates.voters
+    wanted = (chances >= _ENOUGH) | (touched_by_all & (marks > 0))
+    likely = [int(n) for n in np.lexsort((-chances, marks < candidates.voters)) if wanted[n]]
     fragments = [candidates.fragments[number] for number in likely]
     rivals = defaultdict(list)
     for a, b in overlapping(fragments, fragments):

@@ -28,7 +28,6 @@ from doctriage_shared.merging.crowd.model import Skill, Skills
 MIN_SPANS = 300
 """Below this many spans in documents with several reviews, a plain vote does better."""
 
-_ROUNDS = 2
 _CLASS_ROUNDS = 10
 _STRAY = 0.01
 _REVIEWER_PENALTY = 10.0
@@ -134,17 +133,15 @@ def _learn_fragments(
     candidates: Candidates, word_features: list[tuple[float, ...]]
 ) -> tuple[_Fit, Array]:
     marks = candidates.total(candidates.exact)
-    chances = marks / candidates.voters
-    seen = _by_cue(candidates, np.ones(len(chances)))[candidates.cues] - 1
+    shares = marks / candidates.voters
+    seen = _by_cue(candidates, np.ones(len(shares)))[candidates.cues] - 1
     # A hidden reviewer is predicted only where the candidate would exist without that reviewer.
     elsewhere = _by_cue(candidates, marks > 0)[candidates.cues[:, 0]] - (marks > 0) > 0
     usable = (marks[candidates.candidate] > candidates.exact) | elsewhere[candidates.candidate]
-    for _ in range(_ROUNDS):
-        in_gold = _by_cue(candidates, chances)[candidates.cues] - chances[:, None]
-        features = model.text_features(model.cue_odds(seen, in_gold, _base(chances)), word_features)
-        fit = _fit(candidates, features, usable)
-        chances = model.gold_chances(candidates, fit.common + fit.own, features @ fit.text)
-    return fit, chances
+    in_gold = _by_cue(candidates, shares)[candidates.cues] - shares[:, None]
+    features = model.text_features(model.cue_odds(seen, in_gold, _base(shares)), word_features)
+    fit = _fit(candidates, features, usable)
+    return fit, model.gold_chances(candidates, fit.common + fit.own, features @ fit.text)
 
 
 def _fit(candidates: Candidates, features: Array, usable: Array) -> _Fit:
