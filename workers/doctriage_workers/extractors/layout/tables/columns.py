@@ -60,6 +60,9 @@ class Columns:
                 continue
             for part in self._parts(row, cell):
                 under = self._under(part)
+                if len(under) > 1:
+                    met = [at for at in under if (v := self._values[at]) and overlap(v, part) > 0]
+                    under = range(met[0], met[-1] + 1) if met else under
                 spans |= len(under) > 1 and part.shape not in TYPED
                 if (at := self._column(part, under)) is not None:
                     key = self.keys[at]
@@ -95,6 +98,7 @@ class Columns:
             at is not None
             and (
                 abs(right.left - self.lefts[at]) < ALIGNED
+                or abs(right.left - (self._values[at] or cell).left) < ALIGNED < right.left - cell.left
                 or (right.shape in TYPED and abs(right.right - self.rights[at]) < ALIGNED)
                 or (right.shape in TYPED and left.shape in TYPED)
                 or (left.shape in TYPED and cell.shape == "mixed" and left is parts[0][1])

@@ -10,6 +10,7 @@ from doctriage_workers.extractors.layout.tables.arithmetic import billing_of
 from doctriage_workers.extractors.layout.tables.assembly import Item
 from doctriage_workers.extractors.layout.tables.cells import TYPED, Row
 from doctriage_workers.extractors.layout.tables.entries import Entry
+from doctriage_workers.extractors.layout.tables.mapping import Mapping
 from doctriage_workers.extractors.layout.tables.summaries import PAGE_NUMBER, summary_of
 from doctriage_workers.extractors.layout.tables.survey import Survey
 from doctriage_workers.extractors.layout.tables.terms import concepts_of, fold, terms_of
@@ -73,7 +74,7 @@ def _totals(
             if kind == "total" and placed.row in stated:
                 stated[placed.row] = {n: c.text for n, c in cells.items() if c and c.shape == "number"}
     amount = billing_of(survey.wanted).amount
-    used = {row for item in items for row in item.rows[:1]}
+    used = {row for item in items for row in (item.rows if item.is_card else item.rows[:1])}
     near = -1
     for at, row in enumerate(survey.rows):
         if row in used or row in survey.set_aside or (survey.scope and row not in survey.scope):
@@ -118,10 +119,16 @@ def _unread(
     for mapping in survey.others:
         records = mapping.grid.body.records
         is_near = len(mapping.fields - mapping.guessed) >= max(0.55 * best, 3)
-        is_as_wide = any(len(mapping.grid.shapes) == len(t.grid.shapes) > 3 for t in survey.tables)
-        if (is_near or (is_as_wide and len(mapping.fields) >= 0.7 * best)) and len(records) > 1:
+        is_as_wide = any(_make_up(mapping) == _make_up(table) for table in survey.tables)
+        if (is_near or (is_as_wide and len(mapping.grid.shapes) > 2)) and len(records) > 1:
             unread |= {record.anchor.row for record in records} - used
     return [*scraps, *(row for row in unread if survey.scope is None or row in survey.scope)]
+
+
+def _make_up(mapping: Mapping) -> Counter[str]:
+    """How many columns of each shape a table has."""
+    usual = (shapes.most_common(1)[0][0] for shapes in mapping.grid.shapes.values() if shapes)
+    return Counter(shape if shape in TYPED else "" for shape in usual)
 
 
 def _skipped_numbers(survey: Survey) -> Iterator[str]:

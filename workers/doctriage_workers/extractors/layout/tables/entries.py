@@ -131,13 +131,13 @@ def _run_on(
                 yield entry, name, row, under
 
 
-def title_entries(mappings: Sequence[Mapping], stated: Set[str], wanted: Wanted) -> list[Entry]:
+def title_entries(mappings: Sequence[Mapping], stated: Set[str], wanted: Wanted, above_cards: list[Row]) -> list[Entry]:
     """Lines without a label that head groups of rows, for a field that nothing else fills."""
-    filled = stated.union(*(mapping.fields for mapping in mappings)) if mappings else set()
+    filled = set(stated).union(*(mapping.fields for mapping in mappings))
     left = [t for t in wanted.targets.values() if t.name not in filled and t.expects != "number"]
     hinted = [t for t in left if _names_a_group(t, wanted)]
     inside = [row for mapping in mappings for row in mapping.grid.body.titles]
-    above = [
+    above = above_cards or [
         section.part.above[0]
         for mapping in mappings
         for section in mapping.grid.layout.sections

@@ -88,9 +88,12 @@ def _with_colons(clause: str, cell: Cell, wanted: Wanted) -> Iterator[Fact]:
         size = _label_size(words[1:] or words, wanted, LIKELY) or 1 if at < len(rest) else 0
         value = words[: len(words) - size]
         fact = _fact(label, " ".join(value), True, cell, wanted)
-        yield fact
-        if not fact.field:
-            yield from _without_colon(value, cell, wanted)
+        # In "Details: paid 5.00" the first label is only a caption.
+        inner = list(_without_colon(value, cell, wanted)) if wanted.best(label) < SURE else []
+        if inner and (not fact.field or inner[0].label.startswith(fold(value[0]))):
+            yield from (fact._replace(field="", value=""), *inner)
+        else:
+            yield fact
         label = " ".join(words[len(value) :])
 
 

@@ -20,7 +20,7 @@ SAMPLE = 100
 
 _HEADING_PARTS = re.compile(r"\s*[/&,]\s*|\s+(?:and|und|et)\s+")
 _VALUE_PARTS = (re.compile(r"\s+[/–-]\s+"), re.compile(r"\s*[/,]\s*"))
-_HAS_LABEL = re.compile(r"^[^:]{1,40}[^\d:] ?:(?: |$)")
+_HAS_LABEL = re.compile(r"^[^:(][^:]{0,40}(?<!\d):(?: |$)|^[^:]{1,40} :")
 
 
 @dataclass(eq=False)
@@ -54,8 +54,9 @@ class Grid:
         widths: dict[str, float] = {}
         for record in self.body.records:
             for key, cells in record.cells.items():
+                # A long word alone may run over its column's edge.
                 for cell in cells:
-                    widths[key] = max(widths.get(key, 0), cell.right - cell.left)
+                    widths[key] = max(widths.get(key, 0), (cell.right - cell.left) * (" " in cell.text))
         return widths
 
     def text(self, record: Record, key: str, lines: str) -> str:
@@ -91,7 +92,7 @@ def grid_of(layout: Layout, wanted: Wanted, decimal: str | None, lenient: bool, 
     tiered = _read_tiers(grid, depth, wanted) if depth > 1 else set()
     parts = {key: found for key, name in grid.names.items() if (found := _parts(name, wanted))}
     named = {
-        key: {name for name, score in wanted.scores(heading).items() if score >= LIKELY}
+        key: {n for n, score in wanted.scores(heading).items() if score >= max(LIKELY, wanted.best(heading))}
         for key, heading in grid.names.items()
         if key not in parts
     }
@@ -201,18 +202,15 @@ def _own_facts(
 def _parts(heading: str, wanted: Wanted) -> list[str]:
     """The parts of a heading such as "Make / Model"; none if it names one field."""
     whole = wanted.best(heading)
-    for parts in (_HEADING_PARTS.split(heading), heading.split("\n"), heading.split()):
-        if not 1 < len(parts) <= 4:
-            continue
-        scores = [wanted.scores(part) for part in parts]
-        fields = {max(each, key=each.__getitem__) for each in scores if max(each.values(), default=0) >= 0.4}
-        is_listed = parts == _HEADING_PARTS.split(heading)
-        is_plain = whole < SURE or (whole < 1 and " / " in heading and len(fields) == len(parts))
-        if is_listed and fields and is_plain and all(parts) and " " in heading.replace("\n", ""):
-            return parts
-        if len(fields) == len(parts) and whole < min(SURE, *(max(each.values()) for each in scores)):
-            return parts
-    return []
+    listed = _HEADING_PARTS.split(heading)
+    parts, least = (listed, 0.4) if len(listed) > 1 else (heading.split(" "), 1.0)
+    if not 1 < len(parts) <= 4 or not all(parts) or whole >= 1:
+        return []
+    named = [wanted.scores(part) for part in parts if wanted.best(part) >= least]
+    fields = {max(scores, key=scores.__getitem__) for scores in named}
+    if " / " in heading:
+        return parts if len(fields) == len(parts) or (fields and whole < SURE) else []
+    return parts if len(fields) == len(parts) and whole < SURE else []
 
 
 def _take_apart(grid: Grid, key: str, headings: list[str]) -> None:
@@ -233,7 +231,7 @@ def _divided(cells: list[Cell], count: int, by_words: bool) -> Iterator[list[Cel
     """A cell's parts: divided by a sign, or else a line each, or else a word each."""
     first = cells[0]
     whole = " ".join(cell.text for cell in cells)
-    signs = _VALUE_PARTS[: 1 if first.shape == "date" else 2]
+    signs = _VALUE_PARTS[: 1 if first.shape in ("date", "number") else 2]
     texts: Sequence[str] = next((t for sign in signs if len(t := sign.split(whole)) == count), ())
     if not texts and by_words and first.shape not in TYPED:
         texts = first.text.split(maxsplit=count - 1)

@@ -1,6 +1,7 @@
 """The lines that head a table's columns, or that label the values on the line below."""
 
 import re
+from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
@@ -26,6 +27,10 @@ class Band(NamedTuple):
 
 
 def find_bands(rows: list[Row], wanted: Wanted) -> Iterator[Band]:
+    begun: dict[str, Counter[str]] = defaultdict(Counter)
+    for row in rows:
+        if len(row.cells) > 1 and row.cells[0].shape in ("text", "mixed"):
+            begun[row.cells[0].text][row.text] += 1
     seen: set[str] = set()
     at = floor = 0
     while at < len(rows):
@@ -33,7 +38,7 @@ def find_bands(rows: list[Row], wanted: Wanted) -> Iterator[Band]:
         if len(row.cells) < 2 or not _is_wordy(row):
             at += 1
             continue
-        is_likely = row.text in seen or _names_columns(row, wanted) or _tops_figures(rows, at)
+        is_likely = row.text in seen or _heads(rows, at, begun[row.cells[0].text], wanted)
         band = _widened(rows, at, floor, wanted) if is_likely else None
         if band and (row.text in seen or not _interrupts(rows, band)):
             seen.add(row.text)
@@ -76,13 +81,26 @@ def _recognised(row: Row, wanted: Wanted) -> list[bool]:
     return [is_known(cell.text) or wanted.best(cell.text) >= LIKELY for cell in row.cells]
 
 
-def _names_columns(row: Row, wanted: Wanted) -> bool:
+def _heads(rows: list[Row], at: int, begun: Counter[str], wanted: Wanted) -> bool:
+    """`begun` counts the lines that begin as this one does. Labels recur, and values vary."""
+    row = rows[at]
     known = _recognised(row, wanted)
-    # "Make  Ford  Model  Transit" is labels and values in turn.
-    in_turn = len(known) % 2 == 0 and all(known[::2]) and not all(known[1::2])
-    if in_turn and 2 * sum(known[1::2]) < len(known[1::2]):
+    times = begun[row.text]
+    recurs = times > 1 and times >= 0.8 * begun.total()
+    if len(known) <= 6 and len(begun) > 2 and 2 * times < begun.total() and not all(known[:4] * (len(known) > 3) or [False]):
         return False
-    return sum(known) >= 2 and (2 * sum(known) >= len(known) or sum(known) >= 4)
+    if len(known) % 2 == 0 and all(known[::2]) and sum(known[1::2]) < max(2, 0.6 * len(known[1::2])):
+        # "Make  Ford  Model  Transit" is labels and values in turn.
+        next_is_label = any(wanted.best(each.cells[0].text) >= SURE for each in rows[at + 1 : at + 2])
+        varies = len(begun) > 2 or (not all(known) and len(begun) > 1)
+        if varies or (next_is_label and not (all(known) and recurs)):
+            return False
+        if not (all(known) or recurs):
+            return _tops_figures(rows, at)
+    if sum(known) >= 2 and (2 * sum(known) >= len(known) or sum(known) >= 4):
+        return True
+    is_named = any(wanted.best(cell.text) >= SURE for cell in row.cells)
+    return (recurs and is_named and all(c.shape == "text" for c in row.cells)) or _tops_figures(rows, at)
 
 
 def _tops_figures(rows: list[Row], at: int) -> bool:
@@ -119,7 +137,9 @@ def _widened(rows: list[Row], at: int, floor: int, wanted: Wanted) -> Band:
     start, end = at, at + 1
     sample = next((row for row in rows[end : end + _MOST_LINES] if not _is_wordy(row)), None)
     while end < len(rows) and end - start < _MOST_LINES and rows[end].follows(rows[end - 1]):
-        if not _is_part(rows[end], rows[at], sample, wanted):
+        # On a card, values lie between one line of labels and the next.
+        is_between = end + 1 < len(rows) and _lies_between(rows[at], rows[end], rows[end + 1], wanted)
+        if is_between or not _is_part(rows[end], rows[at], sample, wanted):
             break
         end += 1
     while start > floor and end - start < _MOST_LINES and rows[start].follows(rows[start - 1]):
@@ -129,6 +149,14 @@ def _widened(rows: list[Row], at: int, floor: int, wanted: Wanted) -> Band:
             break
         start -= 1
     return Band(start, end)
+
+
+def _lies_between(above: Row, row: Row, below: Row, wanted: Wanted) -> bool:
+    if not _is_wordy(below) or len(below.cells) < 2 or not all(c.text[0].isupper() for c in row.cells):
+        return False
+    known, labels = _recognised(row, wanted), _recognised(below, wanted)
+    is_unlike = 2 * sum(known) <= len(known) or (len(known) == 1 and len(below.cells) <= 4)
+    return is_unlike and any(labels) and (2 * sum(labels) > len(labels) or not any(known))
 
 
 def _is_part(row: Row, core: Row, sample: Row | None, wanted: Wanted) -> bool:
@@ -149,7 +177,7 @@ def _is_part(row: Row, core: Row, sample: Row | None, wanted: Wanted) -> bool:
     figures = [cell for cell in sample.cells if cell.shape in ("number", "date")]
     over = [cell for cell in row.cells if any(overlap(cell, each) > 0 for each in figures)]
     spanning = any(sum(overlap(cell, each) > 0 for each in core.cells) > 2 for cell in row.cells)
-    return bool(over) and not spanning and all(cell.shape == "text" for cell in over)
+    return bool(over) and not spanning and all(cell.shape == "text" for cell in row.cells)
 
 
 def column_heads(lines: Sequence[Row], sample: Sequence[Row], wanted: Wanted) -> list[Cell]:
@@ -189,6 +217,7 @@ def _parted(line: Row, cell: Cell, sample: Sequence[Row], wanted: Wanted) -> lis
     for cut in range(1, len(words)):
         left, right = joined(words[start:cut]), joined(words[cut:])
         known = is_known(left.text) and is_known(right.text)
+        known &= wanted.best(cell.text) < max(wanted.best(left.text), wanted.best(right.text), 0.1) - 0.3 or not wanted.best(cell.text)
         votes = sum(_divides(row, left, right, known) for row in sample)
         if votes > 0.7 * len(sample):
             parts.append(left)
@@ -203,8 +232,8 @@ def _divides(row: Row, left: Cell, right: Cell, known: bool) -> bool:
         return False
     first = under_right[0]
     if first not in under_left:
-        return bool(under_left) or (known and abs(first.left - right.left) < ALIGNED)
-    words = row.words(first) if known else []
+        return bool(under_left) or known
+    words = row.words(first) if known and first.shape not in TYPED else []
     return any(
         (a.shape in TYPED and abs(b.left - right.left) < ALIGNED)
         or (a.shape == b.shape == "number" and abs(a.right - left.right) < ALIGNED)

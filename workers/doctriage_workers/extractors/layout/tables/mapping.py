@@ -6,6 +6,7 @@ from itertools import pairwise
 
 from doctriage_shared.text import squash
 from doctriage_workers.extractors.layout.tables.arithmetic import billing_of, relations_of, solve
+from doctriage_workers.extractors.layout.tables.cells import TYPED
 from doctriage_workers.extractors.layout.tables.grids import Grid
 from doctriage_workers.extractors.layout.tables.lessons import LayoutLesson
 from doctriage_workers.extractors.layout.tables.records import number_in
@@ -27,6 +28,7 @@ class Mapping:
         self.columns: dict[str, str] = {}
         self.scores: dict[str, float] = {}
         self.guessed: set[str] = set()
+        self._lost: set[str] = set()
         self._wanted = wanted
         self._decimal = decimal
         for key, name in lesson.columns.items():
@@ -51,12 +53,30 @@ class Mapping:
 
     def complete(self, stated: Set[str]) -> None:
         """Finds columns for the other fields, but for those `stated` outside the columns."""
+        for name, key in list(self.columns.items()):
+            # A text set far from its heading may have been put in the next column.
+            if self._wanted.targets[name].is_prose and not self.grid.shapes[key] and self.scores[name] < 1.2:
+                del self.columns[name], self.scores[name]
+                self._merits = {pair: merit for pair, merit in self._merits.items() if pair[1] != key}
+                self._lost.add(name)
         self._by_arithmetic()
         self._by_heading(_WEAK, self.grid.labelled)
         left = [t for t in self._wanted.targets.values() if t.name not in self.fields]
         left = [t for t in left if t.name not in stated or t.is_prose]
         for target in sorted(left, key=_guessing_order):
             self._guess(target, left)
+
+    def follow(self, other: "Mapping") -> None:
+        """Takes the fields of a table whose columns are like these in all but their headings."""
+        mine, theirs = (
+            {key: shapes.most_common(1)[0][0] in TYPED for key, shapes in each.grid.shapes.items() if shapes}
+            for each in (self, other)
+        )
+        named = {name: key for name, key in self.columns.items() if self.scores[name] > 2 * _GUESS}
+        agrees = named.items() <= other.columns.items() and (named or len(mine) > 4)
+        if other is not self and mine == theirs and agrees and not self.lesson.columns:
+            self.columns, self.guessed = dict(other.columns), set(other.guessed)
+            self.scores = {name: 0.9 * score for name, score in other.scores.items()}
 
     @cached_property
     def signed(self) -> tuple[str, str, str] | None:
@@ -161,6 +181,7 @@ class Mapping:
             return False
         if target.is_prose:
             is_other = is_known(heading) and not concepts_of(heading) & {"product", "party", "name"}
+            is_other &= target.name not in self._lost or "sku" not in concepts_of(heading)
             return not is_other and "note" not in target.concepts and 2 * shapes.total() > len(self.grid.sample)
         if is_known(heading):
             return False

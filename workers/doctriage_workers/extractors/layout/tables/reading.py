@@ -97,7 +97,9 @@ def _attempts(
     yield _attempt(plain, plain.in_order(itemized(inside, wanted, decimal)), places)
     if layout := headless_layout(inside):
         bare = survey()
-        yield _attempt(bare, bare.entries([bare.map(layout)]), places)
+        entries = bare.entries([bare.map(layout)])
+        if bare.tables:
+            yield _attempt(bare, entries, places)
 
 
 def _attempt(survey: Survey, entries: list[Entry], places: Places) -> Attempt:

@@ -57,9 +57,13 @@ class Gatherer:
         self._body = Body()
         self._since_total = 0
         self._closed = False
+        self._is_stacked = False
 
     def gather(self, layout: Layout) -> Body:
         between: list[tuple[Section, list[Placed]]] = []
+        headed = [section for section in layout.sections if section.headed]
+        single = sum(self._fitting(section) < 2 for section in headed)
+        self._is_stacked = len(headed) > 1 and single >= 0.8 * len(headed)
         for section in layout.sections:
             self._closed = not section.headed and self._closed
             waiting: list[Placed] = []
@@ -74,6 +78,10 @@ class Gatherer:
         _share_out(self._body, between, self._profile)
         return self._body
 
+    def _fitting(self, section: Section) -> int:
+        lines = (placed for placed in section.placed[:8] if len(placed.cells) > 1)
+        return sum(self._profile.fit(pattern_of(placed)) >= Fit.FAIR for placed in lines)
+
     def _is_anchor(self, placed: Placed, section: Section, waiting: list[Placed]) -> bool:
         row, body = placed.row, self._body
         fit = self._profile.fit(pattern_of(placed)) if len(placed.cells) > 1 else Fit.NONE
@@ -82,6 +90,12 @@ class Gatherer:
             body.summaries.append((summary, placed))
             self._closed |= summary != "carried"
             self._since_total = len(body.records) if summary == "total" else self._since_total
+            return False
+        if self._is_stacked and section.headed and placed is section.placed[0]:
+            # Below a card's labels, however few the values.
+            if row.follows(section.part.heading[-1]) and not placed.spans and ":" not in row.text:
+                return True
+        elif self._is_stacked and (fit < Fit.FULL or not self._profile.typed) and self._has_rows(section):
             return False
         if not fit or (fit < Fit.FULL and PAGE_NUMBER.search(row.line.text)):
             return False

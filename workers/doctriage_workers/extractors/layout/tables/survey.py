@@ -41,6 +41,8 @@ class Survey:
         self.tables: list[Mapping] = []
         self.others: list[Mapping] = []
         self.set_aside: set[Row] = set()
+        self._labels: set[Row] = set()
+        self._facts: list[Entry] = []
 
     def headed(self) -> list[Entry]:
         """What the tables with headings and the labelled values say."""
@@ -57,14 +59,15 @@ class Survey:
         wrapped = self.map(layout)
         heading = layout.sections[0].part.heading if layout.sections else []
         naming = [row for row in heading if any(self.wanted.best(c.text) >= LIKELY or is_known(c.text) for c in row.cells)]
-        if not 1 < len(heading) <= _MOST_TIERS or len(naming) < len(heading) or len(heading[0].cells) < 2:
+        if not 1 < len(heading) <= _MOST_TIERS or len(naming) < len(heading) or len(heading[0].cells) < max(2, *(0.7 * len(row.cells) for row in heading)):
             return [wrapped]
         records = wrapped.grid.body.records
         if len(records) < 2 and not any(len(record.lines) > 1 for record in records):
             return [wrapped]
         parts = [section.part for section in layout.sections if section.headed]
         tiered = [self.map(each, len(heading)) for each in layouts_of(parts, self.wanted, slice(1))]
-        return tiered if _worth(tiered[0]) > _worth(wrapped) + 0.15 else [wrapped]
+        unnamed = [key for key in tiered[0].grid.shapes if "+" in key]
+        return tiered if len(unnamed) < 2 and _yield(tiered[0]) > _yield(wrapped) + 0.15 else [wrapped]
 
     def entries(self, mappings: Sequence[Mapping]) -> list[Entry]:
         mappings = [mapping for mapping in mappings if self._records(mapping)]
@@ -78,10 +81,20 @@ class Survey:
                 entries += [part for part in parts if part.values]
                 if mapping.columns:
                     taken |= {part.rows[0] for part in parts}
-                    taken |= {row for s in mapping.grid.layout.sections for row in s.part.heading}
-        facts = [entry for entry in self._facts if entry.rows[0] not in taken]
-        titles = title_entries(self.tables, {n for e in facts + entries for n in e.values}, self.wanted)
+                    self._labels |= {row for s in mapping.grid.layout.sections for row in s.part.heading}
+        facts = [entry for entry in self._facts if entry.rows[0] not in taken and entry.rows[0] not in self._labels]
+        titles = title_entries(self.tables, {n for e in facts + entries for n in e.values}, self.wanted, self._above_cards(entries + facts))
         return self.in_order(entries + facts + titles)
+
+    def _above_cards(self, entries: list[Entry]) -> list[Row]:
+        """The lone lines that stand just before a card."""
+        if self.tables or not entries:
+            return []
+        first = min(entries, key=lambda entry: self.order[entry.rows[0]])
+        used = {row for entry in entries for row in entry.rows}
+        places = (self.order[entry.rows[0]] for entry in entries if entry.source == first.source)
+        above = (self.rows[at - 1 - (self.rows[at - 1] in self._labels)] for at in places if at > 1)
+        return [row for row in above if len(row.cells) == 1 and row not in used]
 
     def in_order(self, entries: list[Entry]) -> list[Entry]:
         """The entries with the totals among them, in reading order."""
@@ -134,6 +147,8 @@ class Survey:
             mapping.complete(stated - mapping.columns.keys())
         best = max(candidates, key=_worth, default=None)
         if best and best.strength >= min(1.4, 0.2 + 0.3 * count):
+            for mapping in candidates:
+                mapping.follow(best)
             self.tables = [m for m in candidates if m is best or _is_as_good(m, best)]
         self.others = [mapping for mapping in mappings if mapping not in self.tables]
 
@@ -164,12 +179,18 @@ def _worth(mapping: Mapping) -> float:
     return mapping.strength - 0.5 * empty + 0.05 * log(len(mapping.grid.body.records) or 1)
 
 
+def _yield(mapping: Mapping) -> float:
+    """More for surer columns that are filled in more rows, and less for lines left unread."""
+    grid = mapping.grid
+    filled = sum(score * grid.shapes[mapping.columns[n]].total() for n, score in mapping.scores.items())
+    unread = len(grid.body.unread) / max(len(grid.body.records), 1)
+    return filled / max(len(grid.sample), 1) + 0.8 * len(grid.labelled) - min(unread, 1)
+
+
 def _is_as_good(mapping: Mapping, best: Mapping) -> bool:
     if mapping.lesson.columns:
         return True
     sure = mapping.fields - mapping.guessed
-    if len(mapping.fields) >= len(best.fields) and len(mapping.grid.shapes) == len(best.grid.shapes):
-        return len(sure) >= 0.3 * len(best.fields)
     spare = len(mapping.grid.shapes) - len(mapping.columns)
     is_other = spare > len(best.grid.shapes) - len(best.columns) + 2 and not sure >= best.fields - best.guessed
     shared = len(sure & best.fields)
@@ -178,10 +199,11 @@ def _is_as_good(mapping: Mapping, best: Mapping) -> bool:
 
 def _has_run(mapping: Mapping) -> bool:
     """Whether rows follow one another, as they do not below the labels of a card."""
-    return any(
+    runs = sum(
         a.section is b.section and b.lines[0].row.gap_after(a.lines[-1].row) < 2.5 * b.anchor.row.height
         for a, b in pairwise(mapping.grid.body.records)
     )
+    return 5 * runs >= len(mapping.grid.layout.sections)
 
 
 def _firsts(records: Sequence[Record]) -> list[Record]:

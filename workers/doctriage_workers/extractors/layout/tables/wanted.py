@@ -98,7 +98,8 @@ class Names:
         if not heading or not key:
             return 0.0
         weights = [_weight(term) / self._uses[term.stem] ** 0.5 for term in key]
-        said = _mean([_best(term, heading) for term in key], weights)
+        matches = [_best(term, heading) for term in key]
+        said = _mean(matches, weights)
         described = [_best(term, target.described) for term in heading]
         if not said and not any(described):
             return 0.0
@@ -112,14 +113,21 @@ class Names:
         ]
         in_description = _mean(described, weights)
         by_name = said**0.55 * _mean(meant, weights) ** 0.75
-        if said < 0.82 and not all(meant):
+        if max(matches) < 0.82 and not all(meant):
             by_name *= 0.7  # A second sense, beside a word that points elsewhere.
+        elif target.key == "date":
+            by_name = max(by_name, 0.6 * said)  # Any date will do, if none is plainer.
         telling = min(1.0, 0.4 + 0.3 * sum(weights))
         return float(max(by_name + 0.05 * in_description, _DESCRIBED * in_description**2 * telling))
 
-    def _is_implied(self, term: Term, target: Target) -> bool:
+    def _is_implied(self, term: Term, target: Target) -> float:
         """Such as "date" over a date, or "claim" in a table of claims."""
         implied = {"number": "amount", "date": "date", "code": "number", "text": "name"}
+        if target.expects == "number" and term.senses.keys() & {"net", "gross"}:
+            said = target.concepts.union(*(each.senses for each in target.described)) & {"net", "gross"}
+            return 0.0 if said else 1.0 if "net" in term.senses else 0.7
+        if target.expects == "number" and term.text == "total":
+            return "total" not in self._uses and "amount" not in target.concepts
         return term.senses.get(implied.get(target.expects, "")) == 1 or (
             _best(term, self._subject) == 1 and term.stem not in self._uses
         )
