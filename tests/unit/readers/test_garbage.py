@@ -1,6 +1,6 @@
 import pytest
 
-from doctriage_workers.readers.garbage import soundness
+from doctriage_workers.readers.garbage import marked, soundness
 
 PROSE = "Please pay the amount of this invoice within thirty days of its date."
 
@@ -21,3 +21,7 @@ PROSE = "Please pay the amount of this invoice within thirty days of its date."
 )
 def test_a_text_layer_is_judged_by_what_its_fonts_make_of_it(text, lost, expected):
     assert soundness(text, lost) == expected
+
+
+def test_a_glyph_without_a_letter_stays_visible():
+    assert marked("1\0 \x80") == "1\ufffd €"

@@ -116,6 +116,7 @@ def test_a_formula_without_its_result_is_never_read_as_empty():
     ("data", "cause"),
     [
         (xlsx(Sheet=[["a"]])[:900], "cut off"),
+        (xlsx(Sheet=[["a"], *[[]] * 9_000, [None] * 16_000 + ["b"]]), "too many cells"),
         (zipped({"a.pdf": "x"}), "ZIP archive: unpack it"),
         (zipped({"[Content_Types].xml": "", "ppt/slides": ""}), "save it as PDF"),
         (zipped({"xl/workbook.xml": "<"}), "damaged"),

@@ -46,6 +46,8 @@ def test_encoding_and_line_endings_make_no_difference(text, encoding, ending):
         (b'a,b\n1,"2\n3,4\n', ".csv", "row 2 opens a quotation mark"),
         (b"<a>\n<secret></a>", ".xml", "^the XML is not well formed at line 2$"),
         (b"<a>" * 300 + b"</a>" * 300, ".xml", "nest over 256 deep"),
+        ("<a>Müller</a>".encode("cp1252"), ".xml", "not in the encoding"),
+        (b"<table>" + b"<td colspan=1000>a" * 6, ".html", "5,000 columns"),
         (b"<div>" * 300, ".html", "nest over 256 deep"),
     ],
     ids=lambda value: value if isinstance(value, str) else "",

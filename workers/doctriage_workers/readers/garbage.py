@@ -3,10 +3,12 @@
 import re
 from typing import Literal
 
-_UNMAPPED = re.compile(r"[\0\x01\x03-\x08\x0e-\x1f\x7f-\x9f\ufffd\uffff]")
+_UNMAPPED = re.compile(r"[\0\x01\x03-\x08\x0e-\x1f\x7f\x81-\x90\x98-\x9f\ufffd\uffff]")
 # A font that numbers its glyphs in order of use turns the commonest letters into these.
-_SIGNS = "!\"#&';<>?@"
-_MIN_SIGNS = 6
+_SIGNS = "!\"#$%&'()+"
+_MIN_SIGNS = 8
+# Fonts often leave out the euro sign, curly quotes and dashes, and keep Windows' codes for them.
+_WINDOWS = {code: bytes([code]).decode("cp1252") for code in (0x80, *range(0x91, 0x98))}
 
 
 def soundness(text: str, lost: float) -> Literal["sound", "doubtful", "garbage"]:
@@ -14,7 +16,7 @@ def soundness(text: str, lost: float) -> Literal["sound", "doubtful", "garbage"]
     printed = max(len(text) - sum(map(text.count, " \r\n")), 1)
     unmapped = len(_UNMAPPED.findall(text)) / printed
     signs = [count for count in map(text.count, _SIGNS) if count]
-    if unmapped > 0.1 or (len(signs) >= _MIN_SIGNS and sum(signs) > 0.2 * printed):
+    if unmapped > 0.1 or (len(signs) >= _MIN_SIGNS and sum(signs) > 0.3 * printed):
         return "garbage"
     if lost > 0.5 and not _reads_as_words(text, printed):
         return "garbage"
@@ -23,7 +25,7 @@ def soundness(text: str, lost: float) -> Literal["sound", "doubtful", "garbage"]
 
 def marked(text: str) -> str:
     """With the replacement character for each glyph that has no letter."""
-    return _UNMAPPED.sub("\ufffd", text)
+    return _UNMAPPED.sub("\ufffd", text).translate(_WINDOWS)
 
 
 def _reads_as_words(text: str, printed: int) -> bool:

@@ -6,8 +6,9 @@ from collections.abc import Iterator
 from selectolax.lexbor import LexborHTMLParser, LexborNode
 
 from doctriage_shared.content import Content
+from doctriage_shared.errors import Unreadable
 from doctriage_workers.readers.grid import stacked_grid
-from doctriage_workers.readers.limits import MAX_DEPTH
+from doctriage_workers.readers.limits import MAX_COLUMNS, MAX_DEPTH
 from doctriage_workers.readers.text import decode
 
 _UNSEEN = {"head", "script", "style", "template", "iframe", "object", "datalist"}
@@ -47,8 +48,8 @@ def _write_children(node: LexborNode, parts: list[str], depth: int) -> None:
         elif child.is_element_node and _is_shown(child):
             edge = ["\n"] if child.tag in _BLOCKS else []
             parts += edge
-            if (text := _own_text(child, depth)) is not None:
-                parts.append(text)
+            if (own := _own_text(child, depth)) is not None:
+                parts.append(own)
             else:
                 parts += ["- "] if child.tag == "li" else []
                 _write_children(child, parts, depth + 1)
@@ -107,6 +108,8 @@ def _rows(table: LexborNode, depth: int) -> Iterator[list[list[str]]]:
                 across = range(len(cells), len(cells) + _span(cell, "colspan"))
                 taken_until |= dict.fromkeys(across, number + _span(cell, "rowspan"))
                 cells += [_lines(cell, depth), *[[]] * (len(across) - 1)]
+                if len(cells) > MAX_COLUMNS:
+                    raise Unreadable(f"a table is over the limit of {MAX_COLUMNS:,} columns")
         yield cells
 
 

@@ -61,6 +61,9 @@ def _page(file: Image.Image, index: int, pixels: int) -> Image.Image:
     """A page in RGB as a viewer shows it, with at most so many pixels."""
     file.seek(index)
     _check_size(file)
+    shrink = max(int(math.sqrt(file.width * file.height / pixels)), 1)
+    # A JPEG can be decoded at a fraction of its size, in a fraction of the memory.
+    file.draft(None, (max(file.width // shrink, 1), max(file.height // shrink, 1)))
     dpi = file.info.get("dpi", (1, 1))
     # A fax has half as many dots down as across.
     stretch = float(dpi[0] / dpi[1]) if file.format == "TIFF" and min(dpi) > 1 else 1.0

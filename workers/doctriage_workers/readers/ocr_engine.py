@@ -40,7 +40,8 @@ def find_lines(image: Image.Image) -> Floats:
     small = image.resize(size, Image.Resampling.BILINEAR)
     boxes = _engine()(_bgr(small), use_det=True, use_rec=False).boxes
     corners = np.array([] if boxes is None else boxes, dtype=np.float64).reshape(-1, 4, 2)
-    return corners * np.array([image.width / small.width, image.height / small.height])
+    corners *= np.array(image.size) / np.array(small.size)
+    return corners
 
 
 def sides(lines: Floats) -> tuple[Floats, Floats]:
@@ -96,7 +97,6 @@ def _engine() -> Any:
             "Global.return_word_box": True,
             "EngineConfig.onnxruntime.intra_op_num_threads": 1,
             "EngineConfig.onnxruntime.inter_op_num_threads": 1,
-            "EngineConfig.onnxruntime.enable_cpu_mem_arena": True,
             "Det.model_path": _model(rapidocr, "det"),
             "Det.limit_side_len": 32,
             "Det.max_candidates": 5_000,

@@ -3,10 +3,12 @@
 import datetime
 import io
 import re
+from collections.abc import Iterator
 from decimal import Decimal
 from zipfile import ZipFile
 
 from python_calamine import (
+    CalamineError,
     CalamineWorkbook,
     CellError,
     PasswordError,
@@ -30,18 +32,14 @@ def read(data: bytes) -> Content:
         book = CalamineWorkbook.from_filelike(io.BytesIO(data))
     except PasswordError:
         raise Unreadable("the file needs a password: save a copy without one") from None
-    grids = {}
-    for sheet in book.sheets_metadata:
-        if sheet.typ == SheetTypeEnum.WorkSheet and sheet.visible == SheetVisibleEnum.Visible:
-            rows = book.get_sheet_by_name(sheet.name, load_merged_cells=False).to_python(
-                preserve_errors=True
-            )
-            if lines := grid(
-                [cell if isinstance(cell, str) else _written(cell) for cell in row] for row in rows
-            ):
-                grids[sheet.name] = "\n".join(lines)
+    shown = (
+        sheet.name
+        for sheet in book.sheets_metadata
+        if sheet.typ == SheetTypeEnum.WorkSheet and sheet.visible == SheetVisibleEnum.Visible
+    )
+    grids = {name: text for name in shown if (text := "\n".join(grid(_rows(book, name))))}
     if len(grids) == 1:
-        return Content(*grids.values())
+        return Content(grids.popitem()[1])
     return Content("\n\n".join(f"# {name}\n{text}" for name, text in grids.items()))
 
 
@@ -54,6 +52,17 @@ def check_calculated(archive: ZipFile) -> None:
                 f"the formula in cell {found[1].decode()} has no saved result: "
                 "open the file in a spreadsheet program and save it"
             )
+
+
+def _rows(book: CalamineWorkbook, name: str) -> Iterator[list[str]]:
+    try:
+        sheet = book.get_sheet_by_name(name, load_merged_cells=False)
+    except CalamineError as error:
+        if "limit" not in str(error):
+            raise
+        raise Unreadable("a sheet spans too many cells: clear those far from its table") from None
+    for row in sheet.iter_rows(preserve_errors=True):
+        yield [cell if isinstance(cell, str) else _written(cell) for cell in row]
 
 
 def _written(cell: object) -> str:

@@ -16,6 +16,7 @@ Element: TypeAlias = etree._Element
 
 _SCHEMA_HINTS = "{http://www.w3.org/2001/XMLSchema-instance}"
 _BASE64 = re.compile(r"[A-Za-z0-9+/]{60,}(?: [A-Za-z0-9+/]{60,})*+(?: [A-Za-z0-9+/]*+)?=*")
+_INVALID_ENCODING = 81
 _LONGEST_VALUE = 1_000
 _MAX_RECORD_FIELDS = 100
 
@@ -40,6 +41,10 @@ def parse(data: bytes) -> Element:
     try:
         root = etree.fromstring(data.lstrip(b" \t\r\n"), parser)
     except etree.XMLSyntaxError as error:
+        if error.code == _INVALID_ENCODING:
+            raise Unreadable(
+                "the XML is not in the encoding it declares: save it as UTF-8"
+            ) from None
         # The parser's own message quotes the document.
         raise Unreadable(f"the XML is not well formed at line {error.lineno}") from None
     if next(root.iter(etree.Entity), None) is not None:
