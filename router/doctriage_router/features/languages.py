@@ -29,8 +29,9 @@ _NEIGHBOURS = [
     )
 ]
 _NEIGHBOUR_SHARE = 0.2
+_NEIGHBOUR_LETTERS = 70
 
-_SECOND_LANGUAGE_LETTERS = 40
+_SECOND_LANGUAGE_LETTERS = 50
 
 _SIDES = re.compile(r"\b(\w{1,30}) ?/ ?(\w{1,30})")
 _OTHER_SCRIPT = re.compile(r"[^\W\d_a-zA-Z\u00aa-\u024f\u1e00-\u1eff\ufb00-\ufb06]")
@@ -84,7 +85,9 @@ def _second_language(rows: list[Row]) -> tuple[int, list[Row]]:
             shown[code].append(row)
     ranked = letters.most_common()
     for code, size in ranked[1:]:
-        if size >= _NEIGHBOUR_SHARE * letters.total() or not _are_neighbours(code, ranked[0][0]):
+        if size >= max(
+            _NEIGHBOUR_SHARE * letters.total(), _NEIGHBOUR_LETTERS
+        ) or not _are_neighbours(code, ranked[0][0]):
             return size, shown[code]
     return 0, []
 

@@ -5,6 +5,7 @@ import re
 from doctriage_router.features.grades import graded
 from doctriage_router.features.outline import Outline
 from doctriage_router.features.rows import FIGURES
+from doctriage_router.features.runs import names_columns
 from doctriage_router.features.tables import Column, Table
 from doctriage_router.features.vocabulary import TOTAL, WORD, Role, abbreviated_roles, roles_in
 from doctriage_shared.records import Feature
@@ -19,9 +20,10 @@ _FITS: dict[Role, frozenset[str]] = {
     "date": frozenset({"date", "code"}),
     "name": frozenset({"text", "code"}),
 }
+_CLEAR_RECORDS = 5
 _MONEY: set[Role] = {"price", "amount"}
 _NUMBERED = re.compile(r"[#№]|n°|^(?:item|arti[ck]\w+|warehouse|department|lager)$", re.IGNORECASE)
-_STARTS_AS_FIGURE = re.compile(r"(?:\W{1,3}|[^\W\d_]{1,3}\.? )?\d")
+_FIGURE = re.compile(r"(?:\W{1,3}|[^\W\d_]{1,3}\.? )?\d")
 _DIGIT = re.compile(r"\d")
 
 
@@ -37,8 +39,10 @@ def _has_clear_heading(table: Table) -> bool:
     """Two blocks of an address side by side can pass for a heading over records."""
     if not table.heading or len(table.records) < 2:
         return False
-    priced = any(column.kind == "amount" for column in table.columns)
-    return priced or any(len(row.cells) > 2 or roles_in(row.text) for row in table.heading)
+    if any(row.label for row in table.heading):
+        return False
+    priced = any(column.kind in ("amount", "product") for column in table.columns)
+    return priced or len(table.records) >= _CLEAR_RECORDS or any(map(names_columns, table.heading))
 
 
 def _misfits(table: Table) -> int:
@@ -81,7 +85,8 @@ def _contradicts(column: Column, roles: set[Role]) -> bool:
         return not (_NUMBERED.search(column.heading) or (qualified and "name" in roles))
     if column.kind in ("text", "code"):
         # "2 boxes" and "May 3" are text by their kind, yet fit a quantity and a date.
-        fits = _DIGIT.search if roles & {"date", "code"} else _STARTS_AS_FIGURE.match
+        # Beside a few figures, words such as "included" stand for none.
+        fits, share = (_DIGIT.search, 0.75) if roles & {"date", "code"} else (_FIGURE.match, 0.2)
         cells = [cell.text for cell in column.cells if cell and cell.kind != "mark"]
-        return 4 * sum(bool(fits(text)) for text in cells) < 3 * len(cells)
+        return sum(bool(fits(text)) for text in cells) < share * len(cells)
     return True

@@ -50,9 +50,9 @@ def outline_of(content: Content) -> Outline:
 
 def _lists_names(row: Row) -> bool:
     """Whether a line is a string of capitalised names, and no sentence."""
-    words = WORD.findall(row.text)
+    words = [word for word in WORD.findall(row.text) if len(word) > 3 or not word.islower()]
     named = 2 * sum(word[0].isupper() for word in words) >= len(words)
-    sentence = row.text.endswith(".") and row.text.count(".") == 1 and len(words) > 5
+    sentence = row.text.endswith(".") and row.text.count(".") == 1 and row.text.count(" ") > 4
     return (
         len(words) > 2
         and named

@@ -1,6 +1,7 @@
 """The feature of cells that do not keep to one column and one row."""
 
 import re
+from bisect import bisect
 from collections.abc import Iterator
 from itertools import pairwise
 
@@ -10,6 +11,9 @@ from doctriage_router.features.rows import FIGURES, Row
 from doctriage_router.features.tables import Table
 from doctriage_router.features.vocabulary import WORD
 from doctriage_shared.records import Feature
+
+_WIDEST_COLUMN = 100.0
+_MIDWAY = 0.15
 
 _DITTO = re.compile(r"""-?(?:["″〃”„»]|''|,,|//)-?|ditto|dito|do\.|dto\.|idem|то же""", re.I)
 _PHRASE = re.compile(r"[^\W\d_]{2},? [^\W\d_]")
@@ -35,7 +39,7 @@ def _across(table: Table) -> Iterator[Row]:
     if wide and table.is_regular:
         yield from wide
     for upper, lower in pairwise(table.heading):
-        if len(upper.cells) < len(lower.cells) and _groups_columns(upper, table):
+        if _groups(upper, lower):
             yield upper
 
 
@@ -43,13 +47,29 @@ def _over_figures(table: Table) -> Iterator[Row]:
     """Words in place of a figure, with the next figure missing: a grid keeps no more of a span."""
     for column, following in pairwise(table.columns):
         if following.kind in FIGURES and None in following.cells:
-            for row, cell, rest in zip(table.records, column.cells, following.cells, strict=True):
-                if cell and not rest and column.kind != "text" and _PHRASE.search(cell.text):
+            cells = list(zip(table.records, column.cells, following.cells, strict=True))
+            usual = [len(cell.text) for _, cell, rest in cells if cell and rest]
+            # Among names, only a much longer phrase stands out.
+            least = 1.5 * max(usual, default=0) if column.kind == "text" else 0
+            for row, cell, rest in cells:
+                if cell and not rest and len(cell.text) > least and _PHRASE.search(cell.text):
                     yield row
 
 
-def _groups_columns(upper: Row, table: Table) -> bool:
-    return upper.grid or any(table.covered_by(cell) > 1 for cell in upper.cells)
+def _groups(upper: Row, lower: Row) -> bool:
+    """Whether a heading is merged over lower ones in a grid, or is printed midway above two."""
+    if upper.grid:
+        return len(upper.cells) < len(lower.cells)
+    middles = [(cell.left + cell.right) / 2 for cell in lower.cells]
+    for cell in upper.cells:
+        middle = (cell.left + cell.right) / 2
+        at = bisect(middles, middle)
+        if 0 < at < len(middles):
+            left, right = middles[at - 1 : at + 1]
+            near = right - left < _WIDEST_COLUMN
+            if near and abs(middle - (left + right) / 2) < _MIDWAY * (right - left):
+                return True
+    return False
 
 
 def _down(table: Table) -> Iterator[Row]:

@@ -18,10 +18,12 @@ _CLOSING_ROWS = 50
 _LONGEST_NOTE = 200
 _CENT = 0.011
 _ABOUT = 1.4
+_ROWS_OF_TOTALS = 3
 
 _FIGURE = re.compile(r"(?<![\d.,/:])\d+(?:[.,]\d+)*(?![/:-]?\d)")
 _RATE = re.compile(r"(?<![\d.,])\d{1,2}(?:[.,]\d{1,3})? ?%")
 _ADJUSTMENT = re.compile(r"%|discount|rabatt|remise|descuento|sconto|скидка", re.IGNORECASE)
+_PERIOD = re.compile(r"%.*\d|\d\D+\d[\d.,]{0,5} ?%|\b(?:late|interest|skonto|escompte|month)", re.I)
 _AMOUNT = re.compile(r"\d[.,]\d\d(?![\d%]| %|[.,]\d)")
 
 
@@ -37,7 +39,7 @@ class _Named(NamedTuple):
 def uncomputed(outline: Outline) -> Feature:
     """Quantities and prices with no amount, amounts with no total, or a rate still to apply."""
     totals = _totals(outline.rows)
-    rows = [] if any(TAX.search(row.text) for row in totals) else list(_open_rates(outline.outside))
+    rows: list[Row] = []
     billed = []
     for columns, records in _listings(outline):
         if _shows_products(records):
@@ -46,8 +48,13 @@ def uncomputed(outline: Outline) -> Feature:
             rows += records[0]
         elif _ends_in_amounts(columns) and len(records) > 1:
             billed.append(records)
-    if billed and not totals and not _is_summed(longest := max(billed, key=len), outline.rows):
+    longest = max(billed, key=len, default=[])
+    end = outline.rows.index(longest[-1][-1]) + 1 if longest else len(outline.rows)
+    closing = outline.rows[end : end + _CLOSING_ROWS]
+    if longest and not totals and not _is_summed(longest, closing):
         rows += longest[-1]
+    if not any(TAX.search(row.text) for row in totals):
+        rows += (row for row in outline.outside if _states_rate(row) and _is_added(row, closing))
     return graded(len(rows), 1, rows)
 
 
@@ -82,18 +89,20 @@ def _totals(rows: list[Row]) -> list[Row]:
     ]
 
 
-def _open_rates(rows: list[Row]) -> Iterator[Row]:
-    """Notes that add or take off a percentage, and leave out what it comes to."""
-    for row in rows:
-        noted = "%" in row.text and len(row.text) <= _LONGEST_NOTE and _RATE.search(row.text)
-        if noted and not _AMOUNT.search(row.text) and _is_added(row):
-            yield row
+def _states_rate(row: Row) -> bool:
+    """Whether a note gives a percentage and leaves out what it comes to."""
+    noted = "%" in row.text and len(row.text) <= _LONGEST_NOTE and _RATE.search(row.text)
+    return bool(noted) and not _AMOUNT.search(row.text)
 
 
-def _is_added(row: Row) -> bool:
-    # A short line that names a tax is a label, whose figure a scan may have put elsewhere.
-    taxed = row.text.count(" ") > 3 and TAX.search(row.text) and not INCLUDED.search(row.text)
-    return bool(taxed or ADDED.search(row.text))
+def _is_added(row: Row, closing: list[Row]) -> bool:
+    """A rate that closes a bill changes its total, unless it is included or a term of payment."""
+    if ADDED.search(row.text):
+        return True
+    # A short line is a label, whose figure a scan may have put elsewhere.
+    if row.text.count(" ") <= 3 or INCLUDED.search(row.text) or _PERIOD.search(row.text):
+        return False
+    return bool(TAX.search(row.text)) or row in closing[:_ROWS_OF_TOTALS]
 
 
 def _has_factors_only(columns: list[_Named]) -> bool:
@@ -133,7 +142,7 @@ def _shows_product(record: _Record) -> bool:
     )
 
 
-def _is_summed(records: list[_Record], rows: list[Row]) -> bool:
+def _is_summed(records: list[_Record], closing: list[Row]) -> bool:
     """Whether a figure after the records is about their sum, whatever word goes with it."""
     amounts = [figures[-1] for record in records if (figures := _figures(*record))]
     if not amounts:
@@ -141,10 +150,9 @@ def _is_summed(records: list[_Record], rows: list[Row]) -> bool:
     # A total's own row may pass for the last record.
     if len(amounts) > 2 and abs(2 * amounts[-1] - sum(amounts)) < _CENT:
         return True
-    end = rows.index(records[-1][-1]) + 1
-    closing = [row for row in rows[end : end + _CLOSING_ROWS] if _AMOUNT.search(row.text)]
+    figures = _figures(*(row for row in closing if _AMOUNT.search(row.text)))
     total = sum(amounts)
-    return any(total / _ABOUT <= figure <= total * _ABOUT for figure in _figures(*closing))
+    return any(total / _ABOUT <= figure <= total * _ABOUT for figure in figures)
 
 
 def _figures(*rows: Row) -> list[float]:
