@@ -9,6 +9,7 @@ from doctriage_workers.extractors.extraction import run_extractor
 from doctriage_workers.extractors.extractor import Job, Solved
 from doctriage_workers.extractors.layout.extractor import LayoutExtractor
 
+SAMPLES = Path(__file__).with_name("invoices.txt")
 INVOICE = load_task("invoice")
 RECEIPT = load_task("receipt")
 HEADER = [name for name, field in INVOICE.fields.items() if field.table is None]
@@ -20,7 +21,7 @@ class Sample(NamedTuple):
     gold: dict
 
 
-def read_samples(path=Path(__file__).with_name("invoices.txt")):
+def read_samples(path=SAMPLES):
     samples = []
     for written in path.read_text(encoding="utf-8").split("\n==== ")[1:]:
         name, gold, text = written.split("\n", 2)

@@ -1,6 +1,7 @@
 """Sums that choose between candidates: those the task declares, or those its fields imply."""
 
 import ast
+import math
 from collections.abc import Iterator, Mapping
 from functools import lru_cache
 from itertools import combinations, product
@@ -9,7 +10,7 @@ from typing import NamedTuple, TypeAlias
 from doctriage_shared.records import Data
 from doctriage_shared.tasks.record import RecordTask
 from doctriage_shared.tasks.schema import Field
-from doctriage_workers.extractors.layout.forms.figures import cents
+from doctriage_workers.extractors.layout.forms.figures import StatedTax, cents
 from doctriage_workers.extractors.layout.glossary import known_terms, terms_of
 from doctriage_workers.extractors.layout.ranking import Option
 from doctriage_workers.extractors.layout.vocabulary import spoken, wanted_for
@@ -54,14 +55,14 @@ Picks: TypeAlias = dict[str, Pick | None]
 
 
 def settle(
-    task: RecordTask, options: Mapping[str, list[Option]], tables: Data, tax_free: bool
+    task: RecordTask, options: Mapping[str, list[Option]], tables: Data, stated: StatedTax
 ) -> Picks:
     """For each field in a sum, the choice that best agrees with the labels and with the others."""
     relations = _relations(task)
     names = dict.fromkeys(term.name for relation in relations for term in relation)
     offers = {name: _offers(options[name]) for name in names if name in options}
     columns = {name: _column_sum(task, name, tables) for name in names if name not in options}
-    solver = _Solver(task, relations, offers, columns, tax_free)
+    solver = _Solver(task, relations, offers, columns, stated)
     return {name: pick for name, pick in solver.best().items() if name in offers}
 
 
@@ -72,11 +73,11 @@ class _Solver:
         relations: tuple[Relation, ...],
         offers: dict[str, dict[int, Pick]],
         columns: Picks,
-        tax_free: bool,
+        stated: StatedTax,
     ) -> None:
         self.named = {wanted_for(task.fields[name]).concept: name for name in offers}
         self.relations, self.offers, self.columns = relations, offers, columns
-        self.tax_free = tax_free
+        self.stated = stated
 
     def best(self) -> Picks:
         """From each field's own best, takes whole solutions of one sum while they help."""
@@ -84,6 +85,7 @@ class _Solver:
         for name, offers in self.offers.items():
             picks[name] = next((pick for pick in offers.values() if pick.score > 0), None)
         moves = [move for relation in self.relations for move in self._solutions(relation)]
+        moves += self._tax_added()
         moves += [{name: None} for name in self.offers]
         for _ in range(len(self.relations) + 1):
             picks = max([picks, *(picks | move for move in moves)], key=self._worth)
@@ -123,6 +125,22 @@ class _Solver:
                 picks = {term.name: pick for term, pick in pairs}
                 yield picks | {last.name: self._completion(last.name, needed, picks)}
 
+    def _tax_added(self) -> Iterator[Picks]:
+        """The totals of a document that prints no tax, but says what rate comes on top."""
+        rate = self.stated.added_rate
+        if rate is None or not self.named.keys() >= set(_TOTALS):
+            return
+        net, tax, total = (self.named[concept] for concept in _TOTALS)
+        rows = [Pick(pick.cents, _IMPLIED) for pick in self.columns.values() if pick]
+        for pick in (
+            (*list(self.offers[net].values())[:1], *rows) if not self._is_labelled(tax) else ()
+        ):
+            added = math.floor(pick.cents * rate / 100 + 0.5)
+            yield {net: pick, tax: Pick(added, _IMPLIED), total: Pick(pick.cents + added, _IMPLIED)}
+
+    def _is_labelled(self, name: str) -> bool:
+        return any(pick.score > _LABELLED for pick in self.offers[name].values())
+
     def _tried(self, term: Term) -> list[Pick | None]:
         if term.name in self.columns:
             return [column] if (column := self.columns[term.name]) else []
@@ -139,9 +157,10 @@ class _Solver:
         """The score of a value that is not printed. With nothing to back it, no one sum pays it."""
         net, tax, total = self._totals(others)
         if name == self.named.get("tax_total") and needed == 0 and net and total:
-            is_stated = self.tax_free or net.score > _LABELLED
-            is_charged = any(pick.score > _LABELLED for pick in self.offers[name].values())
-            return _IMPLIED if is_stated and not is_charged else _UNPRINTED
+            is_stated = self.stated.is_exempt or (
+                min(net.score, total.score) > _LABELLED and not self.stated.has_rate
+            )
+            return _IMPLIED if is_stated and not self._is_labelled(name) else _UNPRINTED
         if name == self.named.get("net_total") and tax and total and tax.score > 0:
             return _DEDUCED
         return _UNPRINTED

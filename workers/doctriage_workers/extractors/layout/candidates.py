@@ -13,6 +13,7 @@ from doctriage_workers.extractors.layout.sheet import Phrase, Sheet
 _VALUE = re.compile(r"\d(?![\d.,]* ?%)")
 _LAST_VALUE = re.compile(r".*\d(?![\d.,]* ?%)\S*", re.DOTALL)
 _LAST_SENTENCE = re.compile(r".*(?:[^\W\d_]{6}\. (?=[A-ZА-Я][a-zа-я]{2})|[;!•·●] )", re.DOTALL)
+_TRAILING_WORDS = re.compile(r"(?: ?€)?(?: [^\W\d_]{2,20}){1,2}(?=[).,;]|$)")
 _REACH = 80
 _FIGURES_PASSED = 5
 _NOTHING: Terms = frozenset()
@@ -52,8 +53,10 @@ class Candidate(Struct, eq=False):
 
 
 def labelled(sheet: Sheet, value: Any, phrase: Phrase, start: int, end: int) -> Candidate:
-    labels = tuple(label for label in _labels(sheet, phrase, start) if label.terms)
-    return Candidate(value, phrase, start, end, labels)
+    labels = [label for label in _labels(sheet, phrase, start) if label.terms]
+    if (trailing := _TRAILING_WORDS.match(phrase.text, end)) and (terms := terms_of(trailing[0])):
+        labels.append(Label(terms, "right", 0.6))
+    return Candidate(value, phrase, start, end, tuple(labels))
 
 
 def has_value(phrase: Phrase) -> bool:
@@ -100,7 +103,7 @@ def _around(sheet: Sheet, phrase: Phrase) -> Iterator[Label]:
     left, passed = _nearest_words(phrase, "before")
     above, skipped = _nearest_words(phrase, "above")
     beside = left.terms if left else _NOTHING
-    is_label = left is not None and bool(beside & known_terms() or left.text.endswith(":"))
+    is_label = left is not None and bool(beside & known_terms() or left.has_colon)
     if left and is_label and not has_value(left):
         yield Label(beside, "left", 0.9 if passed else 1.0)
         if above and (passed or skipped or phrase.after) and not _is_answered(above):
@@ -169,4 +172,9 @@ def _is_answered(label: Phrase) -> bool:
     """Whether a label has its own value: after its colon, or as a bare figure at its right."""
     if has_value(label) and ":" in label.text:
         return True
-    return label.after is not None and not label.after.terms and has_value(label.after)
+    after = label.after
+    if after is None or after.has_colon:
+        return False
+    return (label.has_colon and not label.text.endswith(":")) or (
+        not after.terms and has_value(after)
+    )

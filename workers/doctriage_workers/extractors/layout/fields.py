@@ -10,6 +10,7 @@ from doctriage_shared.tasks.schema import show_path
 from doctriage_workers.extractors.layout import senders
 from doctriage_workers.extractors.layout.arithmetic import settle
 from doctriage_workers.extractors.layout.candidates import Candidate
+from doctriage_workers.extractors.layout.forms.figures import stated_tax
 from doctriage_workers.extractors.layout.glossary import terms_of
 from doctriage_workers.extractors.layout.lessons import FieldLessons, Lessons, Spot
 from doctriage_workers.extractors.layout.ranking import (
@@ -55,8 +56,7 @@ def read_fields(
         for name, each in wanted.items()
     }
     _discount_labels(wanted, options)
-    tax_free = any("exempt" in phrase.terms for phrase in sheet.phrases)
-    picks = settle(task, options, tables, tax_free)
+    picks = settle(task, options, tables, sheet.found(stated_tax))
     chosen = dict(_choose({name: options[name] for name in wanted if name not in picks}))
     chosen |= {name: pick.option.candidate for name, pick in picks.items() if pick and pick.option}
     read = {
@@ -73,7 +73,9 @@ def _scored(
 ) -> list[Option]:
     options = options_for(sheet, wanted, taught.cues)
     for option in options if wanted.form != "currency" else ():
-        option.score += _IN_TABLE * (option.candidate.phrase.line.number in skipped)
+        if option.candidate.phrase.line.number in skipped:
+            sides = (label.side for label in option.candidate.labels[:1])
+            option.score += _IN_TABLE / 2 if "left" in sides else _IN_TABLE
     if taught.weights or spots:
         options = options[:MOST_CANDIDATES]
         signs = [signs_of(sheet, option.candidate) for option in options]

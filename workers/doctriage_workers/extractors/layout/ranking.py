@@ -127,7 +127,8 @@ def _signs(sheet: Sheet, candidate: Candidate) -> Iterator[str]:
         yield f"first label {' '.join(sorted(candidate.labels[0].terms))}"
     last = candidate.last or phrase
     rest = "" if candidate.last else phrase.text[candidate.end : candidate.end + 20]
-    yield f"led by {' '.join(words_of(phrase.text[max(candidate.start - 20, 0) : candidate.start])[-2:])}"
+    lead = phrase.text[max(candidate.start - 20, 0) : candidate.start]
+    yield f"led by {' '.join(words_of(lead)[-2:])}"
     yield f"then case {_case(rest.lstrip())}"
     yield f"then {_FIGURES.sub('9', rest[:1])}"
     yield f"then word {' '.join(words_of(rest)[:1])}"

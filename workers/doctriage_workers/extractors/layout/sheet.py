@@ -17,11 +17,13 @@ TAIL = 20_000
 
 _MARKUP = re.compile(r"(?:#{1,6} |[-*>•] |[*_:=\s])*")
 _SAYS_SOMETHING = re.compile(r"[^\W_]|[$€£¥₹₽☐☑☒✓✔]")
+_COLON = re.compile(r":|.[\s*]{0,80}:")
 _MOST_IN_LINE = 40
 _LONGEST_LABEL = 90
 _ROWS_UP = 4
 _FAR = 3.2
 _APART = 0.95
+_APART_OF_USUAL = 1.3
 _GRID_COLUMN = 100.0
 
 
@@ -32,6 +34,7 @@ class Phrase:
         self.text, self.start, self.left, self.top, self.right, self.bottom = piece
         self.line = line
         self.row = row
+        self.usual_gap = 0.0
         self.before: Phrase | None = None
         self.after: Phrase | None = None
         self.above: Phrase | None = None
@@ -42,17 +45,24 @@ class Phrase:
         """What the phrase says as a label."""
         return terms_of(self.text[-_LONGEST_LABEL:])
 
+    @cached_property
+    def has_colon(self) -> bool:
+        """Whether a colon follows, at once or after a gap."""
+        end = self.start - self.line.start + len(self.text)
+        return bool(_COLON.match(self.line.text, end - 1))
+
     @property
     def height(self) -> float:
         return self.bottom - self.top
 
-    @property
+    @cached_property
     def over(self) -> "Phrase | None":
         """The phrase above, if the two are lines of one block."""
         above = self.above
-        if above is None or self.top - above.bottom > _APART * max(self.height, above.height):
+        if above is None:
             return None
-        return above
+        widest = max(_APART * max(self.height, above.height), _APART_OF_USUAL * self.usual_gap)
+        return above if self.top - above.bottom <= widest else None
 
     @property
     def under(self) -> "Phrase | None":
@@ -70,6 +80,9 @@ class Sheet:
                 self._link(row)
                 self.rows.append(row)
         self.phrases = [phrase for row in self.rows for phrase in row]
+        gaps = sorted(each.top - each.above.bottom for each in self.phrases if each.above)
+        for phrase in self.phrases if gaps else ():
+            phrase.usual_gap = gaps[len(gaps) // 3]
         self.first_page_rows = sum(row[0].line.page == 0 for row in self.rows)
         self._found: dict[Callable[[Sheet], Any], Any] = {}
 

@@ -32,6 +32,10 @@ _CALLED = {
     "buyer": {"buyer", "your"},
     "consignee": {"consignee"},
 }
+_ENDS = {
+    "start": {"range_start": 1.5, "range_end": -2.0},
+    "end": {"range_start": -2.0, "range_end": 1.5},
+}
 _SURE = 0.8
 _KNOWN_EXTRA = 0.45
 _UNKNOWN_EXTRA = 0.08
@@ -117,9 +121,12 @@ def wanted_for(field: Field) -> Wanted:
     quoted.pop(frozenset(), None)
     name = None if field.table else _concept_of(field, own, whole, described)
     if name is None:
+        marks = next((ends for term, ends in _ENDS.items() if term in own), {})
         labels = dict(_own_labels(own, whole, described)) | quoted
         harmless = whole | terms_of(field.description[:300]) | {"number", "name"}
-        return Wanted(field, None, _form_of(field, own), labels, harmless, known_terms(), None, {})
+        return Wanted(
+            field, None, _form_of(field, own), labels, harmless, known_terms(), None, marks
+        )
     concept = _concepts()[name]
     labels = {frozenset(label.split()): weight for label, weight in concept.labels.items()}
     party = concept.party and min(whole & PARTIES or described & PARTIES or {concept.party})

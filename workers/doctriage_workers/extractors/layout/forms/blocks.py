@@ -17,25 +17,29 @@ POSTCODES = {
     "PL": re.compile(r"(?<![\d-])\d\d-\d{3} [^\W\d_]"),
 }
 LEGAL_FORM = re.compile(
-    r"(?<![^\W_])(?:(?i:g?gmbh|mbh|ges\.? ?m\.?b\.?h|soc\. ?coop|ltda?|limited|llc|llp|l\.l\.c|inc|incorporated|corp|corporation"
-    r"|plc|pty|pvt|pte|s\.?a\.?r\.?l|sasu|eurl|s\.?r\.?l\.?s?|s\.p\.a|s\.?n\.?c|s\.a\.s|s\.l\.u"
-    r"|sp\. ?z ?o\. ?o|sp\. ?[jk]|s\.r\.o|bvba|sprl|lda|kft|zrt|oyj|aps|sdn\.? ?bhd|bhd|berhad"
-    r"|ohg|kgaa|gbr|ug \(haftungsbeschränkt\)|v\.o\.f|[bn]\.v|s\.[alc]|e\. ?[kvu]|a\.[gs])"
-    r"|AG|KG|OG|UG|SE|SAS?|SLU?|SpA|[BN]V|A[BS]|A/S|S/B|Oy|eG|LP"
-    r"|C[oO]\b(?![-/])|ООО|[ОЗП]?АО|ИП|ТОВ|ФОП)"
-    r"(?![^\W_]|-\d)\.?"
+    r"(?<![^\W_])(?:(?i:g?gmbh|mbh|ges\.? ?m\.?b\.?h|ohg|kgaa|gbr|ug \(haftungsbeschränkt\)"
+    r"|e\. ?[kvu]|a\.[gs]|ltda?|limited|llc|llp|l\.l\.c|inc|incorporated|corp|corporation|plc"
+    r"|pty|pvt|pte|s\.?[aà]\.? ?r\.?l|sasu|eurl|s\.?r\.?l\.?s?|s\.p\.a|s\.?n\.?c|s\.a\.s|s\.l\.u"
+    r"|soc\. ?coop|sp\. ?z ?o\. ?o|sp\. ?[jk]|s\.r\.o|bvba|sprl|lda|kft|zrt|oyj|aps|v\.o\.f"
+    r"|sdn\.? ?bhd|bhd|berhad|[bn]\.v|s\.[alc])"
+    r"|[AKOU]G|SE|SAS?|SLU?|SpA|[BN]V|A[BS]|A/S|S/B|Oy|eG|LP|C[oO]\b(?![-/])"
+    r"|ООО|[ОЗП]?АО|ИП|ТОВ|ФОП)(?![^\W_]|-\d)\.?"
 )
 
 _POSTCODE = re.compile(
-    r"(?<![\w./-])(?:[A-Z]{1,2}[- ])?(?:\d{4,6}|\d{3} \d\d|\d{4}-\d{3}),? (?:[A-ZÀ-ÞА-ЯŁŚŽČ][^\W\d_]|г\.)"
+    r"(?<![\w./-])(?:[A-Z]{1,2}[- ])?(?:\d{4,6}|\d{3} \d\d|\d{4}-\d{3}),? "
+    r"(?:[A-ZÀ-ÞА-ЯŁŚŽČ][^\W\d_]|г\.)"
     r"|[^\W\d_]{3},? \d{5,6}[.,]?$|\b[A-Z]{2,3} \d{4}(?:,|$)"
 )
 _STREET_WORD = re.compile(
-    r"(?i:(?:stra(?:ss|ß)e|str\.|weg|platz|allee|gasse|damm|ufer|straat|laan|plein|gracht|kade"
-    r"|gatan|vägen|gade|vej|veien|katu)(?![^\W\d])|\b(?:street|st(?!\. (?-i:[A-Z][a-z]))|road|rd|avenue|ave?|lane|drive|way"
-    r"|boulevard|blvd|bd|court|place|square|parkway|highway|suite|floor|level|unit|lot|building|park"
-    r"|box|postfach|postbus|rue|chemin|allée|impasse|quai|route|cours|via|viale|piazza|corso|calle"
-    r"|avda|avenida|plaza|paseo|carrer|rua|ul|al|ulica|ул|улица|пр|проспект|jalan|jln)\b(?!-\d)|\bc/)"
+    r"(?:stra(?:ss|ß)e|str\.|weg|platz|allee|gasse|damm|ufer|straat|laan|plein|gracht|kade"
+    r"|gatan|vägen|gade|vej|veien|katu)(?![^\W\d])"
+    r"|\b(?:street|st(?!\. (?-i:[A-Z][a-z]))|road|rd|avenue|ave?|lane|drive|way|boulevard|blvd|bd"
+    r"|court|place|square|parkway|pkwy|highway|suite|floor|level|unit|lot|building|park|box"
+    r"|postfach|postbus|rue|chemin|allée|impasse|quai|route|cours|via|viale|piazza|corso|calle"
+    r"|avda|avenida|plaza|paseo|carrer|rua|ul|al|ulica|ул|улица|пр|проспект|jalan|jln)\b(?!-\d)"
+    r"|\bc/",
+    re.IGNORECASE,
 )
 _HOUSE = re.compile(
     r"[^\W\d_][^\d:]{2,40}[ ,.] ?\d{1,3} ?[a-zA-Z]?(?:[-/]\d{1,3})?,?$"
@@ -155,7 +159,9 @@ def _leader(phrase: Phrase, found: dict[Phrase, Owner]) -> Phrase | None:
     left, above = phrase.before, phrase.above
     if left in found and left is not None:
         is_heading = found[left].depth == 0 and left.text.rstrip("*").count(":", 0, -1) == 0
-        if is_heading and (left.under is None or "label" in kinds(left.under)):
+        if is_heading and (
+            left.under is None or left.under.has_colon or "label" in kinds(left.under)
+        ):
             return left
         if not is_heading and "label" in kinds(left) and phrase.over not in found:
             return left

@@ -35,6 +35,7 @@ _DIGIT = re.compile(r"\d")
 _AMOUNT = re.compile(r"\d+[.,]\d\d\b(?![./-]\w)|[\d.,]+ ?[%€]|\d\d?:\d\d")
 _JOINT = re.compile(r" | ?[/-] ?")
 _PREFIX = re.compile(r"[A-Za-z]{2,}")
+_SERIAL = re.compile(r"[A-Z]{1,4}[-/]\d[\d/-]{3,}")
 _SERIES = re.compile(r"[A-ZА-Я]{1,4}")
 _TAX_ID = re.compile(
     r"(?<![^\W_])(?:CHE[- ]?|(?:AT|ES|FR) ?[A-Z][A-Z\d]? ?|(?!ID|NO |NR)[A-Z]{2}[ -]?|[A-Z]-?)?"
@@ -84,6 +85,7 @@ def _codes_in(sheet: Sheet, phrase: Phrase) -> Iterator[Candidate]:
                 piece=spans and (start, end) != spans[0],
                 after_figure=start <= run[0][0] and _DIGIT.search(lead[-4:]),
                 amid_words=value.isdigit() and text[end + 1 : end + 5].isalpha() and not dated,
+                alone=value == text and phrase.row < TOP_ROWS and _SERIAL.fullmatch(value),
                 top=phrase.row < TOP_ROWS,
             )
 

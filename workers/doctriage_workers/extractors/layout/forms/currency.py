@@ -26,7 +26,7 @@ _TOTALS = frozenset({"total", "due", "pay", "gross"})
 
 def currencies(sheet: Sheet) -> list[Candidate]:
     signs = [
-        (phrase, sign) for phrase in sheet.phrases for sign in _pattern().finditer(phrase.text)
+        (phrase, sign) for phrase in sheet.phrases for sign in sign_pattern().finditer(phrase.text)
     ]
     printed = dict.fromkeys(sign[0] for _, sign in signs)
     codes = {sign: _code(sheet, sign, printed) for sign in printed}
@@ -62,7 +62,8 @@ def _code(sheet: Sheet, sign: str, printed: Iterable[str]) -> str | None:
 
 
 @cache
-def _pattern() -> re.Pattern[str]:
+def sign_pattern() -> re.Pattern[str]:
+    """Finds any currency's code or sign."""
     codes = {country.currency for country in countries().values()} | {*_OTHER_CODES.split()}
     signs = sorted({*codes, *_SIGNS, *_SHARED_SIGNS}, key=lambda sign: (-len(sign), sign))
     words = "|".join(re.escape(sign) for sign in signs if sign[0].isalpha())

@@ -5,10 +5,12 @@ import re
 from doctriage_shared.values import find_dates
 from doctriage_workers.extractors.layout.candidates import Candidate, labelled, mark_repeats
 from doctriage_workers.extractors.layout.forms.countries import home_country
+from doctriage_workers.extractors.layout.glossary import terms_of
 from doctriage_workers.extractors.layout.sheet import Sheet
 
 TOP_ROWS = 20
 
+_REACH = 70
 _DIGITS = re.compile(r"\d\d")
 _TIME = re.compile(r"\d:\d\d")
 _RANGE_GAP = re.compile(r" ?(?:[-–—]|to|and|bis|au|al|t/m|tot|по|do) ?")
@@ -37,9 +39,18 @@ def dates(sheet: Sheet) -> list[Candidate]:
                 each.value = readings[country.month_first] if country else each.written
             last = found[-1] if found else None
             if last and last.phrase is phrase and _RANGE_GAP.fullmatch(text, last.end, start):
-                last.mark(range=True)
-                each.mark(range=True)
+                last.mark(range=True, range_start=True)
+                each.mark(range=True, range_end=True)
             found.append(each)
     mark_repeats(found, (each.value for each in found))
     latest = max((each.value for each in found), default=None)
-    return [each.mark(latest=each.value == latest) for each in found]
+    dated = {each.phrase for each in found}
+    for each in found:
+        is_headed = bool(each.labels) and each.labels[0].side in ("above", "column")
+        rest = each.phrase.text[each.end : each.end + _REACH]
+        each.mark(discounted="discount" in terms_of(rest) and not any(find_dates(rest)))
+        neighbours = each.phrase.above, each.phrase.below
+        each.mark(
+            latest=each.value == latest, in_column=is_headed and dated.intersection(neighbours)
+        )
+    return found

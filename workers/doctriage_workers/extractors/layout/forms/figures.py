@@ -4,12 +4,13 @@ import re
 from collections import Counter
 from collections.abc import Iterator
 from itertools import combinations, pairwise
+from typing import NamedTuple
 
 from msgspec.structs import replace
 
 from doctriage_shared.values import find_dates, find_numbers
-from doctriage_workers.extractors.layout.candidates import Candidate, Label, labelled, mark_repeats
-from doctriage_workers.extractors.layout.glossary import terms_of
+from doctriage_workers.extractors.layout.candidates import Candidate, labelled, mark_repeats
+from doctriage_workers.extractors.layout.forms.currency import sign_pattern
 from doctriage_workers.extractors.layout.sheet import Phrase, Sheet
 
 NUMBER_MARKS = {"part": -1.0, "in_code": -4.0, "followed": -0.3}
@@ -17,7 +18,8 @@ AMOUNT_MARKS = {
     "part": -1.2,
     "in_code": -5.0,
     "whole": -1.8,
-    "odd_decimals": -1.0,
+    "under_percent": -3.0,
+    "odd_decimals": -2.0,
     "with_currency": 0.5,
     "followed": -0.5,
     "column_goes_on": -0.6,
@@ -27,13 +29,10 @@ AMOUNT_MARKS = {
 _DIGIT = re.compile(r"\d")
 _PERCENT = re.compile(r" ?%")
 _CENTS = re.compile(r"[.,]\d\d$")
-_CURRENCY = r"[$€£¥₹₽₴]|\b(?:[A-Z]{3}|RM|Rs|kr|zł|Kč|руб|Euro)"
-_CURRENCY_BEFORE = re.compile(rf"(?:{_CURRENCY})\.? ?-?$")
-_CURRENCY_AFTER = re.compile(rf"(?:[.,]-+)? ?(?:{_CURRENCY})|[.,]-")
 _CODE_BEFORE = re.compile(r"(?:\d[:/-]|[^\W\d_][/-]?|[#§])$")
 _CODE_AFTER = re.compile(r"[:/-]\d|[^\W\d_]")
 _WORDS_AFTER = re.compile(r" [^\W\d_]{4}")
-_TRAILING_WORDS = re.compile(r"(?: ?€)?(?: [^\W\d_]{2,20}){1,2}(?=[).,;]|$)")
+_PERCENT_HEADING = re.compile(r"[^\d%]{0,20}%[^\d%]{0,20}")
 _LONGEST_WHOLE = 9
 _SUMMANDS_BACK = 7
 _HIGHEST_RATE = 27
@@ -41,12 +40,20 @@ _MOST_RATES = 8
 _COIN = 5
 
 
+class StatedTax(NamedTuple):
+    """What the words say of tax: that some rate applies, that none is due, or the one to add."""
+
+    has_rate: bool
+    is_exempt: bool
+    added_rate: float | None
+
+
 def numbers(sheet: Sheet) -> list[Candidate]:
     return sheet.found(_figures)
 
 
 def percentages(sheet: Sheet) -> list[Candidate]:
-    return [each for each in sheet.found(_figures) if "percent" in each.marks]
+    return [each for each in sheet.found(_figures) if {"percent", "under_percent"} & {*each.marks}]
 
 
 def amounts(sheet: Sheet) -> list[Candidate]:
@@ -57,10 +64,13 @@ def amounts(sheet: Sheet) -> list[Candidate]:
         if "percent" not in each.marks and ("in_code" not in each.marks or "cents" in each.marks)
     ]
     # Where cents are never printed, a whole number is no less an amount.
-    printed = Counter("cents" in each.marks for each in found)
+    printed = Counter(mark for each in found for mark in each.marks)
     for each in found:
         bare = not {"cents", "with_currency"}.intersection(each.marks)
-        each.mark(whole=bare and printed[True], zero=not each.value)
+        each.mark(
+            whole=bare and "decimals" not in each.marks and printed["cents"], zero=not each.value
+        )
+        each.mark(odd_decimals="decimals" in each.marks and printed["decimals"] < printed["cents"])
         each.mark(late=each.phrase.row > len(sheet.rows) / 2)
     money = [each for each in found if "whole" not in each.marks and each.value]
     mark_repeats(money, (abs(each.value) for each in money))
@@ -68,6 +78,14 @@ def amounts(sheet: Sheet) -> list[Candidate]:
     _mark_tax(money, {each.value for each in percentages(sheet)})
     _mark_rounding(money, sheet)
     return found[::-1]
+
+
+def stated_tax(sheet: Sheet) -> StatedTax:
+    rates = [each for each in percentages(sheet) if "tax" in each.phrase.terms]
+    values = {each.value for each in rates}
+    is_added = len(values) == 1 and any(each.phrase.terms & {"plus", "excl"} for each in rates)
+    is_exempt = any("exempt" in phrase.terms for phrase in sheet.phrases)
+    return StatedTax(any(values), is_exempt or values == {0}, values.pop() if is_added else None)
 
 
 def cents(value: float) -> int:
@@ -144,6 +162,8 @@ def _in_phrase(sheet: Sheet, phrase: Phrase) -> Iterator[Candidate]:
     if not _DIGIT.search(text):
         return
     dated = {at for start, end, _ in find_dates(text) for at in range(start, end)}
+    signs = (sign.span() for sign in sign_pattern().finditer(text))
+    signed = {at for start, end in signs for at in (start - 1, start, end, end + 1, end + 2)}
     covered = 0
     for start, end, readings in find_numbers(text, sheet.conventions.decimal):
         written = text[start:end]
@@ -152,7 +172,7 @@ def _in_phrase(sheet: Sheet, phrase: Phrase) -> Iterator[Candidate]:
         if written.isdigit() and len(written) > _LONGEST_WHOLE:
             continue
         before = text[max(start - 6, 0) : start]
-        with_currency = _CURRENCY_BEFORE.search(before) or _CURRENCY_AFTER.match(text, end)
+        with_currency = start in signed or end in signed or text.startswith((".-", ",-"), end)
         has_cents = _CENTS.search(written)
         in_code = (
             _CODE_BEFORE.search(before) or _CODE_AFTER.match(text, end)
@@ -162,14 +182,16 @@ def _in_phrase(sheet: Sheet, phrase: Phrase) -> Iterator[Candidate]:
             part=end <= covered,
             percent=_PERCENT.match(text, end),
             cents=has_cents,
-            odd_decimals=isinstance(readings[-1], float) and not has_cents,
+            decimals=isinstance(readings[-1], float) and not has_cents,
             with_currency=with_currency,
             in_code=in_code and not (has_cents and not _CODE_AFTER.match(text, end)),
             before_words=not with_currency and _WORDS_AFTER.match(text, end),
             negative=readings[-1] < 0,
         )
-        if trailing := _TRAILING_WORDS.match(text, end):
-            found.labels += (Label(terms_of(trailing[0]), "right", 0.6),)
+        heading = phrase.above.text if phrase.above and written == text else ""
+        found.mark(
+            under_percent=_PERCENT_HEADING.fullmatch(heading) and found.value <= _HIGHEST_RATE
+        )
         if len(readings) > 1:
             found.readings = readings
         covered = max(covered, end)

@@ -114,7 +114,7 @@ def _names_in(sheet: Sheet, phrase: Phrase) -> Iterator[Candidate]:
     start = start or len(party_lead(text))
     end = start + _name_length(text[start:])
     name = text[start:end].strip("*_ ,")
-    if not _LETTERS.search(name) or name.endswith(":"):
+    if not _LETTERS.search(name) or name.endswith(":") or (phrase.has_colon and not start):
         return
     if kinds_of(name) & {"contact", "figures"} or len(name.split()) > 2 * _LONGEST_NAME:
         return
@@ -182,6 +182,7 @@ def _described(
     lines = [kinds(each) for each in _block_under(last)]
     postal = [at for at, line in enumerate(lines) if line & _ADDRESS]
     between = [line for line in lines[: postal[0]] if not line & _REACHABLE] if postal else []
+    beside = [kinds(phrase.after)] if is_in_footer(sheet, phrase) else []
     found = labelled(sheet, name, phrase, start, end)
     found.labels = tuple(
         label
@@ -193,7 +194,7 @@ def _described(
         one_line_address="postcode" in rest,
         address_follows=rest & _ADDRESS or (postal and not between),
         address_soon=len(between) == 1 and not rest & _ADDRESS,
-        contact_follows=any(line & _REACHABLE for line in (rest, *lines)),
+        contact_follows=any(line & _REACHABLE for line in (rest, *lines, *beside)),
         only_form=legal and not words_of(LEGAL_FORM.sub("", name)),
         one_word=len(words) == 1,
         title="title" in own and not legal,
@@ -291,6 +292,7 @@ def _mark_parties(sheet: Sheet, found: list[Candidate]) -> None:
     """Marks the names under each heading. The first plausible one is the party's own."""
     owner = sheet.found(owners)
     named: set[Phrase] = set()
+    seller = None
     for each in found:
         phrase = each.phrase
         if phrase not in owner:
@@ -300,7 +302,10 @@ def _mark_parties(sheet: Sheet, found: list[Candidate]) -> None:
         if depth and (phrase.above in named or phrase.before in named):
             named.add(phrase)
         elif (depth or each.start) and is_plausible(each) and words_of(each.value) not in _TITLES:
-            each.marks.append(f"named {party}")
+            # A later block under a seller's heading is an agent's or a branch's.
+            if party != "seller" or seller in (None, phrase):
+                each.marks.append(f"named {party}")
+            seller = seller or (phrase if party == "seller" else None)
             named.add(phrase)
 
 

@@ -24,6 +24,7 @@ _COLON = re.compile(r"(?<=[^\d\s]) ?:(?!//)[\s*]*|(?<=\d):[\s*]+")
 _LAST_LABEL = re.compile(r"\S+(?: (?:[a-z]+|No\.?|Number|Date|Name|ID|#))*$")
 _WORD = re.compile(r"[^\s,;()]*[^\s,;().:!*]")
 _GAP = re.compile(r"[\s:*=]+")
+_LABEL_GOES_ON = re.compile(r"[^\d:.,]{1,25}:")
 _YES = {"yes", "y", "true", "x", "ja", "oui", "si", "sim", "tak", "да"}
 _NO = {"no", "n", "false", "nein", "non", "nee", "nao", "nie", "нет"}
 _TICK = re.compile(r"([☑☒✓✔]|\[[xX]\])|☐|\[ ?\]")
@@ -40,7 +41,7 @@ def texts(sheet: Sheet) -> list[Candidate]:
 
 def _texts_in(sheet: Sheet, phrase: Phrase) -> Iterator[Candidate]:
     text = phrase.text[:_LONGEST_VALUE]
-    if text.endswith(":") and text.count(":") == 1:
+    if phrase.has_colon and ":" not in text[:-1]:
         return
     colons = list(_COLON.finditer(text))
     whole = labelled(sheet, text, phrase, 0, len(text))
@@ -62,7 +63,12 @@ def _wrapped(first: Candidate) -> Iterator[Candidate]:
     """The value with the lines under it that have no label of their own."""
     line, value = first.phrase.under, first.value
     for _ in range(_MOST_LINES):
-        if line is None or kinds(line) & {"label", "pair"} or (line.before and first.phrase.before):
+        if (
+            line is None
+            or line.has_colon
+            or kinds(line) & {"label", "pair"}
+            or (line.before and first.phrase.before)
+        ):
             return
         value = f"{value} {line.text[:_LONGEST_VALUE]}"
         marks = [*first.marks, "goes_on"]
@@ -86,6 +92,8 @@ def cued(sheet: Sheet, cues: re.Pattern[str]) -> list[Candidate]:
         if gap is None:
             continue
         start, passed = gap.end(), False
+        if _LABEL_GOES_ON.match(text, start) and ":" not in gap[0]:
+            continue
         run_on = ":" not in gap[0] and not text[start : start + 1].isdigit()
         labels = labelled(sheet, None, phrase, start, start).labels
         for word in islice(_WORD.finditer(text, start), _MOST_WORDS):
