@@ -139,10 +139,10 @@ class Classifier:
 
     def cross_fitted(self, documents: list[int]) -> Floats:
         at = np.array(documents, dtype=np.intp)
-        return expit((self.signals[at] * self.weights[at % FOLDS]).sum(axis=1))
+        return np.asarray(expit((self.signals[at] * self.weights[at % FOLDS]).sum(axis=1)))
 
     def chances(self, documents: range) -> Floats:
-        return expit(self.signals[documents.start : documents.stop] @ self.weights[FOLDS])
+        return np.asarray(expit(self.signals[documents] @ self.weights[FOLDS]))
 
 
 @dataclass
@@ -170,10 +170,11 @@ class System:
         share = 1.0 if threshold is None else drift.audit_share(self.level, self.policy)
         for document, p_easy in zip(batch, self.classifier.chances(batch).tolist(), strict=True):
             counts = self.senders[self.stream.senders[document]]
+            standing = Standing(accepted=counts[0], right=counts[1], wrong=counts[2])
             passes = (
                 threshold is not None
                 and p_easy >= threshold
-                and not self.scenario.hold(Standing(*counts), p_easy, self.policy, self.certificate)
+                and not self.scenario.hold(standing, p_easy, self.policy, self.certificate)
             )
             if sampled := self.rng.random() < share:
                 self.sample.append(document)

@@ -167,7 +167,9 @@ def _reviews_needed(swept: Sweep, sample: int, policy: Policy) -> int | None:
         more_wrong = accepted * (growth - 1) * rates
         return _surplus(accepted * growth, wrong + more_wrong, widest * growth, policy)
 
-    return _first_pass(surplus_after)
+    reviews = _first_pass(surplus_after)
+    # Two digits, as more would pretend to a precision that the estimate lacks.
+    return reviews and round(reviews, 2 - len(str(reviews)))
 
 
 def _first_pass(surplus_after: Callable[[int], Floats]) -> int | None:

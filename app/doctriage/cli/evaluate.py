@@ -5,78 +5,41 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Annotated, Literal
 
-import typer
-from typer import Argument, Option
+from typer import Exit, Option
 
-from doctriage.cli.output import print_json, progress
+from doctriage.cli.options import AsJson, CorpusFolder, Extractors
+from doctriage.cli.output import print_json, progress, show, tell
 from doctriage_shared.errors import UsageError
-
-_STUDY, _COSTS, _OUTPUT = "Classes and features", "Costs", "Output"
 
 
 def evaluate(
-    corpus: Annotated[Path, Argument(help="A folder with task.json, documents and gold.jsonl.")],
-    extractor: Annotated[
-        list[str] | None,
-        Option(help="Repeat it to compare several, in ladder order. Default: layout."),
-    ] = None,
+    corpus: CorpusFolder,
+    extractors: Extractors = None,
     policy: Annotated[
         Literal["evidence", "paper"], Option(help="Whose predictions to write. Both are reported.")
     ] = "evidence",
     folds: Annotated[
         Literal["group", "random"], Option(help="Whether each group is kept within one fold.")
     ] = "group",
-    max_error: Annotated[
-        float, Option(help="The share of accepted documents that may be wrong.")
-    ] = 0.05,
-    confidence: Annotated[float, Option(help="How sure the promise must be.")] = 0.90,
+    max_error: Annotated[float, Option(help="The share of accepted that may be wrong.")] = 0.05,
+    confidence: Annotated[float, Option(help="How sure that promise must be.")] = 0.90,
     seed: Annotated[int, Option(min=0, max=2**32 - 1, help="Deals the folds.")] = 0,
     classes: Annotated[
-        Literal["strict", "record-f1"],
-        Option(
-            help="record-f1 is the paper's rule for the extractors' classes.",
-            rich_help_panel=_STUDY,
-        ),
+        Literal["strict", "record-f1"], Option(help="record-f1 is the paper's rule for classes.")
     ] = "strict",
-    easy: Annotated[
-        float | None, Option(help="The lowest Easy score.", rich_help_panel=_STUDY)
-    ] = None,
-    hard: Annotated[
-        float | None, Option(help="Scores below this are Hard.", rich_help_panel=_STUDY)
-    ] = None,
-    features: Annotated[
-        Path | None,
-        Option(help="Your own features, as `features --json` prints them.", rich_help_panel=_STUDY),
-    ] = None,
-    labeller: Annotated[
-        str | None, Option(help="A model to label the 11 features too.", rich_help_panel=_STUDY)
-    ] = None,
-    review_cost: Annotated[
-        float | None, Option(help="Of one review.", rich_help_panel=_COSTS)
-    ] = None,
-    error_cost: Annotated[
-        float | None, Option(help="Of one document accepted wrongly.", rich_help_panel=_COSTS)
-    ] = None,
-    losses: Annotated[
-        Path | None,
-        Option(help="A 3 by 3 loss matrix as JSON, in place of both.", rich_help_panel=_COSTS),
-    ] = None,
-    report: Annotated[
-        Path | None,
-        Option(
-            help="The HTML file. Default: reports/TASK.html in the home.", rich_help_panel=_OUTPUT
-        ),
-    ] = None,
-    predictions: Annotated[
-        Path | None,
-        Option(help="Write each document's out-of-fold answer.", rich_help_panel=_OUTPUT),
-    ] = None,
-    json: Annotated[
-        bool, Option("--json", help="Print every figure.", rich_help_panel=_OUTPUT)
-    ] = False,
+    easy: Annotated[float | None, Option(help="The lowest Easy score (the task's).")] = None,
+    hard: Annotated[float | None, Option(help="Scores below this are Hard (the task's).")] = None,
+    features: Annotated[Path | None, Option(help="Your own features, as JSON lines.")] = None,
+    labeller: Annotated[str | None, Option(help="A model to label the 11 features too.")] = None,
+    review_cost: Annotated[float | None, Option(help="The cost of one review.")] = None,
+    error_cost: Annotated[float | None, Option(help="The cost of accepting wrongly.")] = None,
+    losses: Annotated[Path | None, Option(help="A loss matrix, in place of those two.")] = None,
+    report: Annotated[Path | None, Option(help="The HTML (reports/TASK.html in the home).")] = None,
+    predictions: Annotated[Path | None, Option(help="Write the out-of-fold answers.")] = None,
+    as_json: AsJson = False,
 ) -> None:
     """Measure extractors against gold: what can skip review, what is hard, what it costs."""
-    import msgspec
+    from msgspec.structs import asdict
 
     from doctriage_shared.jsonfiles import write_jsonl
     from doctriage_shared.records import Policy
@@ -89,7 +52,7 @@ def evaluate(
     for path in filter(None, (report, predictions)):
         _check_output(path)
     request = evaluation.Request(
-        tuple(extractor or ["layout"]),
+        tuple(extractors or ["layout"]),
         Policy(policy, max_error, confidence),
         Options(folds, classes, choose_losses(losses, review_cost, error_cost), seed),
         easy,
@@ -102,14 +65,14 @@ def evaluate(
         _write(predictions, lambda path: write_jsonl(path, predicted))
     report = report or settings.home_path / "reports" / f"{study.task}.html"
     _write(report, lambda path: path.write_text(render_report(study), "utf-8", "replace"))
-    if json:
-        print_json(msgspec.to_builtins(study) | {"report": str(report)})
+    if as_json:
+        print_json(asdict(study) | {"report": str(report)})
     else:
-        typer.echo(f"{summarise(study)}\n\nThe full report: {report}")
+        show(f"{summarise(study)}\n\nThe full report: {report}")
     for id, cause in study.unreadable.items():
-        typer.echo(f"{id}: {cause}", err=True)
+        tell(f"{id}: {cause}")
     if study.unreadable:
-        raise typer.Exit(1)
+        raise Exit(1)
 
 
 def _check_output(path: Path) -> None:

@@ -39,6 +39,8 @@ def headline(study: Study) -> str:
             f"The paper policy would accept {percent(plan.accepted)} of the documents unseen, and "
             f"{percent(plan.error)} of those would be wrong. It promises no limit."
         )
+    if plan.accepted and plan.accepted.value == 1:
+        return f"At best all of these documents can skip review, with at most {limit} wrong."
     return (
         f"Up to {percent(plan.accepted)} of these documents can skip review, "
         f"with at most {limit} of those wrong."
@@ -58,17 +60,13 @@ def findings(study: Study, names: Mapping[str, str]) -> list[Finding]:
 def ways(study: Study, names: Mapping[str, str]) -> list[Way]:
     first, evidence = study.extractors[0], study.policies["evidence"]
     alone = f"{names[first.name]} alone" if len(study.extractors) > 1 else ""
-    promised = (
-        [Way("Evidence policy, promised", "proved by these documents", evidence.promised)]
-        if evidence.promised
-        else []
-    )
+    promised = [evidence.promised] if evidence.promised else []
     return [
         Way("Review everything", alone, first.all_reviewed),
         Way("Review nothing", alone, first.none_reviewed),
         Way("Paper policy", "judges by page features", study.policies["paper"].plan),
-        *promised,
-        Way("Evidence policy, at best", "threshold set in hindsight", evidence.plan),
+        *(Way("Evidence, promised", "proved by this sample", plan) for plan in promised),
+        Way("Evidence, at best", "with hindsight", evidence.plan),
     ]
 
 
@@ -82,12 +80,18 @@ def _promise(study: Study) -> str | None:
             f"These {study.judged:,} documents, if they are a random sample, prove the limit for "
             f"{percent(routing.promised.accepted)} of documents with {confidence} confidence."
         )
-    unproved = (
-        f"These {study.judged:,} documents do not prove the limit with {confidence} confidence"
-    )
-    if certificate.reviews_needed is None:
-        return f"{unproved}, and more reviews alone would not. Add an extractor or raise the limit."
-    return f"{unproved}. That should take about {certificate.reviews_needed:,} more reviews."
+    sentences = [
+        f"These {study.judged:,} documents do not prove the limit with {confidence} confidence.",
+        "More reviews alone would not, with this many errors: try another extractor."
+        if certificate.reviews_needed is None
+        else f"That should take about {certificate.reviews_needed:,} more reviews.",
+    ]
+    if looser := routing.looser:
+        sentences.append(
+            f"They do prove a limit of {percent(looser.max_error)} for {percent(looser.share)} "
+            "of documents."
+        )
+    return " ".join(sentences)
 
 
 def _best_extractor(study: Study, names: Mapping[str, str]) -> str | None:

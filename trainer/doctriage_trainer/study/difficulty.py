@@ -19,12 +19,16 @@ MOST_FOLDS = 5
 
 
 class Effect(Struct, frozen=True):
-    """A feature's correlation with quality, and the share that is Easy with it and without."""
+    """A feature's correlation with quality.
+
+    A binary one also has the `documents` with it, and the share that is Easy with it and without.
+    """
 
     feature: str
     r: Estimate | None
-    easy_with: float | None
-    easy_without: float | None
+    documents: int | None = None
+    easy_with: float | None = None
+    easy_without: float | None = None
 
 
 class PaperClassifier(Struct, frozen=True):
@@ -93,8 +97,9 @@ def _coefficients(
 def _effect(name: str, column: Floats, quality: Floats, easy: Floats) -> Effect:
     r = correlation(column, quality)
     if not is_binary(column) or not np.ptp(column):
-        return Effect(name, r, None, None)
-    return Effect(name, r, float(easy[column == 1].mean()), float(easy[column == 0].mean()))
+        return Effect(name, r)
+    has = column == 1
+    return Effect(name, r, int(has.sum()), float(easy[has].mean()), float(easy[~has].mean()))
 
 
 def _too_small(level: Level, size: int) -> str:

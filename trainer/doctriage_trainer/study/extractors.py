@@ -32,7 +32,7 @@ class ExtractorStudy(Struct, frozen=True):
 
     `spotting` is how well each policy tells this extractor's bad answers from its good ones,
     `evidence` having seen the other extractors' answers too. `difficulty` is by set of features.
-    `flawed` counts the answers that were missing, cut off or invalid.
+    `flawed` counts the answers that were empty, cut off or invalid.
     """
 
     name: str
@@ -64,6 +64,10 @@ class Answers:
         spent = [(each.tokens_in, each.tokens_out, each.cost) for each in self.extractions]
         tokens_in, tokens_out, cost = np.mean(spent, axis=0).tolist()
         return Usage(tokens_in, tokens_out, None if self.rung.paid and not cost else cost)
+
+    def flawed(self) -> int:
+        nothing = None if self.task.may_be_empty else self.task.empty()
+        return sum(bool(each.problems) or each.data == nothing for each in self.extractions)
 
     def references(self, prices: Prices) -> tuple[Plan, Plan]:
         """Reviewing everything, and reviewing nothing."""
@@ -100,7 +104,7 @@ def study_extractor(
     return ExtractorStudy(
         name=answers.rung.name,
         quality=quality_of(answers.scores, levels),
-        flawed=sum(bool(extraction.problems) for extraction in answers.extractions),
+        flawed=answers.flawed(),
         usage=answers.usage(),
         all_reviewed=all_reviewed,
         none_reviewed=none_reviewed,

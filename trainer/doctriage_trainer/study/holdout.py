@@ -21,6 +21,9 @@ The held-out part comes without its gold.
 """
 
 
+_HARD: tuple[Level] = ("hard",)
+
+
 def keep_answers(
     training: Sequence[Example], held_out: Sequence[Example]
 ) -> tuple[Sequence[Example], Sequence[Example]]:
@@ -73,7 +76,7 @@ def judge(
 ) -> Judged:
     prediction = predict(task, ladder, policy, model, replace(example, gold=None))
     if (gold := example.gold) is None:
-        return Judged(example, prediction, None, ("hard",) * len(prediction.stages))
+        return Judged(example, prediction, None, _HARD * len(prediction.stages))
     score = task.score(prediction.data, gold)
 
     def level_of(data: Data) -> Level:

@@ -16,7 +16,7 @@ from doctriage_trainer.study.plans import by_stages
 from doctriage_trainer.study.ranking import Ranking
 
 STEPS = 5
-COLD_STARTS = 2
+COLD_STARTS = 3
 FEWEST_REVIEWS, MOST_REVIEWS = 20, 2000
 MOST_TESTED = 200
 
@@ -43,7 +43,9 @@ def learning_curve(
 ) -> list[Milestone]:
     """The mean of a few cold starts under `evidence`, each with the documents in another order."""
     policy, rng = replace(policy, name="evidence"), random.Random(seed)
-    streams = [rng.sample(examples, len(examples)) for _ in range(COLD_STARTS)]
+    # An extractor that learns is taught again at every stop, which takes most of the time.
+    starts = 1 if any(rung.learns for rung in ladder) else COLD_STARTS
+    streams = [rng.sample(examples, len(examples)) for _ in range(starts)]
     stops = _review_counts(len(examples))
     milestones = []
     with meter("Trying cold starts", len(stops) * len(streams)) as advance:

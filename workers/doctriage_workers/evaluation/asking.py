@@ -38,6 +38,7 @@ class Asker:
         self._meter = meter
         self._cache = AnswerCache(settings.home_path / "answers")
         self._stopped = threading.Event()
+        self._why_stopped = "the evaluation was stopped"
 
     def ask_all(self, extractor: Extractor, task: Task) -> list[Extraction]:
         """An extraction for each document. The first Blocked ends all calling."""
@@ -62,7 +63,7 @@ class Asker:
 
         def pay(key: str, call: Callable[[], Call]) -> Call:
             if self._stopped.is_set():
-                raise Blocked("the evaluation was stopped")
+                raise Blocked(self._why_stopped)
             calls[key] = self._cache.pay(key, call)
             return calls[key]
 
@@ -71,7 +72,12 @@ class Asker:
             return self._pool.render(document.source.read(), document.source.format, pages, turns)
 
         job = Job(task, document.content, (document.source.name,), images=images, pay=pay)
-        extraction = self._persist(extractor, job)
+        try:
+            extraction = self._persist(extractor, job)
+        except Blocked as blocked:
+            self._why_stopped = str(blocked)
+            self._stopped.set()
+            raise
         tokens_in = sum(call.tokens_in for call in calls.values())
         tokens_out = sum(call.tokens_out for call in calls.values())
         cost = (tokens_in * price_in + tokens_out * price_out) / 1e6

@@ -1,6 +1,6 @@
 """A corpus's documents, read and labelled."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator, Mapping
 from typing import NamedTuple
 
 from doctriage_router.features import label
@@ -26,17 +26,28 @@ def read_corpus(
     corpus: Corpus, pool: ReaderPool, meter: Meter
 ) -> tuple[list[Document], dict[str, str]]:
     """The documents that have gold, and by id why each of the others could not be read."""
-    sources = [(id, corpus.documents[id]) for id in corpus.gold]
+    sources = {id: corpus.documents[id] for id in corpus.gold}
     documents, unreadable = [], {}
-    with meter("Reading", len(sources)) as advance:
-        for start in range(0, len(sources), FILES_AT_ONCE):
-            for id, content in _read(sources[start : start + FILES_AT_ONCE], pool).items():
-                if isinstance(content, Unreadable):
-                    unreadable[id] = str(content)
-                else:
-                    documents.append(Document(id, corpus.documents[id], content, label(content)))
-                advance()
+    for id, content in read_sources(sources, pool, meter):
+        if isinstance(content, Unreadable):
+            unreadable[id] = str(content)
+        else:
+            documents.append(Document(id, sources[id], content, label(content)))
     return documents, unreadable
+
+
+def read_sources(
+    sources: Mapping[str, Source], pool: ReaderPool, meter: Meter
+) -> Iterator[tuple[str, Content | Unreadable]]:
+    """In the order given, with only a few files in memory at once."""
+    ids = list(sources)
+    with meter("Reading", len(ids)) as advance:
+        for start in range(0, len(ids), FILES_AT_ONCE):
+            batch = ids[start : start + FILES_AT_ONCE]
+            contents = _read(((id, sources[id]) for id in batch), pool)
+            for id in batch:
+                yield id, contents[id]
+                advance()
 
 
 def _read(
