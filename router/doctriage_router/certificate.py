@@ -18,3 +18,8 @@ class Certificate(Struct, frozen=True):
     wrong: int
     reviews_needed: int | None
     covers_new_senders: bool = True
+    early_threshold: float | None = None
+
+    def threshold_at(self, last_stage: bool) -> float | None:
+        """To stop before the ladder's end takes `early_threshold`, which is never the lower."""
+        return self.threshold if last_stage else self.early_threshold

@@ -80,6 +80,7 @@ def certify(trials: Sequence[Trial], policy: Policy) -> Certificate:
     threshold = float(swept.thresholds[at])
     return Certificate(
         threshold=threshold if passing.size else None,
+        early_threshold=threshold if passing.size else None,
         sample=len(trials),
         accepted=int(swept.accepted[at]),
         wrong=int(swept.wrong[at]),
