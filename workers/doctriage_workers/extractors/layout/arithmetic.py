@@ -1,6 +1,7 @@
 """Sums that choose between candidates: those the task declares, or those its fields imply."""
 
 import ast
+import heapq
 import math
 from collections.abc import Iterator, Mapping
 from functools import lru_cache
@@ -24,8 +25,9 @@ _IMPLIED = -1.0
 _ADDED_UP = -0.5
 _LABELLED = 1.5
 _TOTALS = ("net_total", "tax_total", "total")
-_TRIED = 6
+_TRIED = 5
 _MOST_TRIED = 300
+_MOST_MOVES = 40
 _PARTS_TRIED = 7
 _HIGHEST_TAX = 0.35
 _ROW_AMOUNTS = frozenset({"amount", "total", "subtotal", "net"})
@@ -84,16 +86,22 @@ class _Solver:
         picks = self.columns.copy()
         for name, offers in self.offers.items():
             picks[name] = next((pick for pick in offers.values() if pick.score > 0), None)
-        moves = [move for relation in self.relations for move in self._solutions(relation)]
-        moves += self._tax_added()
+        if all(picks.values()) and all(
+            self._agreement(r, picks) >= _ROWS_HOLD for r in self.relations
+        ):
+            return picks
+        moves = [*self._tax_added()]
+        for relation in self.relations:
+            moves += heapq.nlargest(_MOST_MOVES, self._solutions(relation), key=_scores)
         moves += [{name: None} for name in self.offers]
-        for _ in range(len(self.relations) + 1):
-            picks = max([picks, *(picks | move for move in moves)], key=self._worth)
+        while (
+            better := max([picks, *(picks | move for move in moves)], key=self._worth)
+        ) is not picks:
+            picks = better
         return picks
 
     def _worth(self, picks: Picks) -> float:
-        scores = (pick.score for pick in picks.values() if pick)
-        return sum(scores) + sum(self._agreement(relation, picks) for relation in self.relations)
+        return _scores(picks) + sum(self._agreement(relation, picks) for relation in self.relations)
 
     def _agreement(self, relation: Relation, picks: Picks) -> float:
         net, tax, total = self._totals(picks)
@@ -164,6 +172,10 @@ class _Solver:
         if name == self.named.get("net_total") and tax and total and tax.score > 0:
             return _DEDUCED
         return _UNPRINTED
+
+
+def _scores(picks: Picks) -> float:
+    return sum(pick.score for pick in picks.values() if pick)
 
 
 def _is_tax_on(tax: int, net: int) -> bool:

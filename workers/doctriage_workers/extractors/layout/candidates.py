@@ -75,12 +75,15 @@ def mark_repeats(candidates: list[Candidate], keys: Iterable[object]) -> None:
 
 
 def _labels(sheet: Sheet, phrase: Phrase, start: int) -> Iterator[Label]:
+    if not start:
+        yield from _around(sheet, phrase)
+        return
     begins = phrase.text.find(" ", start - _REACH, start) + 1 if start > _REACH else 0
     lead = _after(_LAST_SENTENCE, phrase.text[max(begins, start - _REACH) : start])
     whole, near = terms_of(lead), terms_of(_after(_LAST_VALUE, lead))
     if not whole & known_terms():
         trust = 0.8 if whole else 1.0
-        yield from (label._replace(trust=label.trust * trust) for label in _around(sheet, phrase))
+        yield from (Label(terms, side, own * trust) for terms, side, own in _around(sheet, phrase))
         yield Label(whole, "inline", 1.0)
         return
     yield Label(whole, "inline", 1.0)

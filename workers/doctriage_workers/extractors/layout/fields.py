@@ -55,6 +55,10 @@ def read_fields(
         name: _scored(sheet, each, lessons.fields.get(name, _UNTAUGHT), spots[name], table_lines)
         for name, each in wanted.items()
     }
+    for name, each in wanted.items():
+        options[name] = best_first(
+            options[name] + senders.printed_again(sheet, places, each, spots[name])
+        )
     _discount_labels(wanted, options)
     picks = settle(task, options, tables, sheet.found(stated_tax))
     chosen = dict(_choose({name: options[name] for name in wanted if name not in picks}))
@@ -82,7 +86,7 @@ def _scored(
         for option, own in zip(options, signs, strict=True):
             option.score += sum(taught.weights.get(sign, 0.0) for sign in own)
         senders.favour(wanted, options, signs, spots)
-    return best_first(options)
+    return options
 
 
 def _discount_labels(wanted: dict[str, Wanted], options: dict[str, list[Option]]) -> None:

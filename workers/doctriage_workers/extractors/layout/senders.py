@@ -19,6 +19,7 @@ from doctriage_workers.extractors.layout.ranking import Option
 from doctriage_workers.extractors.layout.sheet import Sheet
 from doctriage_workers.extractors.layout.vocabulary import Wanted
 
+SAME_NAME = 0.85
 SPELT_FORMS = ("name", "address", "text", "choice", "currency")
 """Values that gold may respell. An identifier or an account is only ever read from the page."""
 
@@ -27,10 +28,11 @@ _HEAD_ROWS = 12
 _FOOT_ROWS = 6
 _MOST_WORDS = 100
 _ALIKE_WITH_NAME = 0.25
-_ALIKE_WITHOUT_NAME = 0.6
+_ALIKE_WITH_NEAR_NAME = 0.6
+_ALIKE_WITHOUT_NAME = 0.7
 _MOST_COMPARED = 12
-_SAME_NAME = 0.85
-_SAME_TEXT = 80
+_SAME_TEXT = 85
+_PRINTED_AGAIN = 8.0
 _SAME_SPOT = 0.45
 _SAME_VALUE = 3.0
 _OLDER = 0.5
@@ -46,16 +48,16 @@ def letterhead(sheet: Sheet) -> tuple[int, ...]:
     return tuple(crc32(word.encode()) for word in list(dict.fromkeys(words))[:_MOST_WORDS])
 
 
-def prints_sender(sheet: Sheet, places: Places, name: str) -> bool:
-    """Whether the name is on the page, other than as the buyer's."""
-    bought = {
-        phrase.start + at
-        for phrase, owner in sheet.found(owners).items()
-        if owner.party != "seller" and owner.depth < 3
-        for at in range(min(len(phrase.text), 100))
-    }
-    found = places.find(name, "string")
-    return any(place.likeness >= _SAME_NAME and place.start not in bought for place in found)
+def name_likeness(sheet: Sheet, places: Places, name: str) -> float:
+    """How nearly the name is on the page, as words of its own and other than as the buyer's."""
+    owner, text = sheet.found(owners), sheet.content.text
+    best = 0.0
+    for start, _, likeness in places.find(name, "string"):
+        phrase = sheet.phrase_at(start)
+        is_bought = phrase in owner and owner[phrase].party != "seller" and owner[phrase].depth < 3
+        if not is_bought and not (likeness == 1 and text[start - 1 : start].isalpha()):
+            best = max(best, likeness)
+    return best
 
 
 def recall(sheet: Sheet, places: Places, lessons: Lessons) -> list[Memory]:
@@ -70,11 +72,23 @@ def recall(sheet: Sheet, places: Places, lessons: Lessons) -> list[Memory]:
     nearest = [lessons.memories[place] for place, _ in shared.most_common(_MOST_COMPARED)]
     compared = ((_likeness(words, memory.words, lessons), memory) for memory in nearest)
     for likeness, memory in sorted(compared, key=lambda pair: -pair[0]):
-        if likeness < (_ALIKE_WITH_NAME if memory.name else _ALIKE_WITHOUT_NAME):
-            continue
-        if memory.name is None or prints_sender(sheet, places, memory.name):
+        if likeness >= _ALIKE_WITH_NAME and likeness >= _needed(sheet, places, memory):
             return [each for each in lessons.memories if each.sender == memory.sender]
     return []
+
+
+def _needed(sheet: Sheet, places: Places, memory: Memory) -> float:
+    """How alike two letterheads must be: the less sure the name, the more."""
+    if memory.name is None:
+        return _ALIKE_WITHOUT_NAME
+    printed = name_likeness(sheet, places, memory.name)
+    return (
+        _ALIKE_WITH_NAME
+        if printed == 1
+        else _ALIKE_WITH_NEAR_NAME
+        if printed >= SAME_NAME
+        else math.inf
+    )
 
 
 def _likeness(words: Sequence[int], others: Sequence[int], lessons: Lessons) -> float:
@@ -101,6 +115,19 @@ def favour(
     if values and wanted.form not in ("code", "date", "text", "choice"):
         for option in options:
             option.score += _SAME_VALUE * (squash(str(option.value)) in values)
+
+
+def printed_again(sheet: Sheet, places: Places, wanted: Wanted, spots: list[Spot]) -> list[Option]:
+    """The sender's own name or address where it is on the page, whatever it looks like."""
+    if wanted.form not in ("name", "address") or wanted.party != "seller":
+        return []
+    options = []
+    for value in dict.fromkeys(spot.value for spot in spots if spot.value and not spot.signs):
+        for start, end, likeness in places.find(value, "string")[:1]:
+            if likeness == 1 and (phrase := sheet.phrase_at(start)):
+                found = Candidate(value, phrase, start - phrase.start, end - phrase.start)
+                options.append(Option(found, _PRINTED_AGAIN))
+    return options
 
 
 def as_taught(wanted: Wanted, read: Candidate, spots: list[Spot]) -> Candidate:

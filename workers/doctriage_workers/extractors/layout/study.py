@@ -73,7 +73,10 @@ def study(task: RecordTask, solved: Solved, cues: dict[str, tuple[str, ...]]) ->
     places = Places(solved.content, task.spec.locale)
     sheet = Sheet(solved.content, places.conventions)
     sender = gold_of(task, solved, sender_field(task))
-    printed = isinstance(sender, str) and senders.prints_sender(sheet, places, sender)
+    printed = (
+        isinstance(sender, str)
+        and senders.name_likeness(sheet, places, sender) >= senders.SAME_NAME
+    )
     fields = {}
     for wanted in wanted_fields(task):
         name = wanted.field.name

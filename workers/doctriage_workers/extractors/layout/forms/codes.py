@@ -13,7 +13,6 @@ from doctriage_workers.extractors.layout.sheet import Phrase, Sheet
 
 CODE_MARKS = {
     "date": -2.5,
-    "amount": -4.0,
     "short": -0.9,
     "postal": -2.5,
     "piece": -0.6,
@@ -72,18 +71,19 @@ def _codes_in(sheet: Sheet, phrase: Phrase) -> Iterator[Candidate]:
             value = text[start:end]
             if not _DIGIT.search(value) or len(value) > _LONGEST_CODE:
                 continue
-            lead = text[max(start - 12, 0) : start]
+            lead = text[max(start - 4, 0) : start]
+            if _AMOUNT.match(text, start) or lead.endswith(("$", "€", "£", ",")):
+                continue
             found = labelled(sheet, value, phrase, start, end)
             if prefix := _PREFIX.match(value):
                 # "PO-88213" is its own label.
                 found.labels += (Label(terms_of(prefix[0]), "prefix", 0.6),)
             yield found.mark(
                 date=any(at <= start < until for at, until in dated.items()),
-                amount=_AMOUNT.match(text, start) or lead.endswith(("$", "€", "£", ",")),
                 short=len(value) < 3,
                 postal=kinds(phrase) & {"street", "postcode"},
                 piece=spans and (start, end) != spans[0],
-                after_figure=start <= run[0][0] and _DIGIT.search(lead[-4:]),
+                after_figure=start <= run[0][0] and _DIGIT.search(lead),
                 amid_words=value.isdigit() and text[end + 1 : end + 5].isalpha() and not dated,
                 alone=value == text and phrase.row < TOP_ROWS and _SERIAL.fullmatch(value),
                 top=phrase.row < TOP_ROWS,

@@ -23,6 +23,7 @@ AMOUNT_MARKS = {
     "with_currency": 0.5,
     "followed": -0.5,
     "column_goes_on": -0.6,
+    "column_sum": 1.5,
     "before_words": -0.6,
 }
 
@@ -75,6 +76,7 @@ def amounts(sheet: Sheet) -> list[Candidate]:
     money = [each for each in found if "whole" not in each.marks and each.value]
     mark_repeats(money, (abs(each.value) for each in money))
     _mark_sums(money)
+    _mark_column_sums(money)
     _mark_tax(money, {each.value for each in percentages(sheet)})
     _mark_rounding(money, sheet)
     return found[::-1]
@@ -110,6 +112,18 @@ def _mark_sums(money: list[Candidate]) -> None:
     for each, value in zip(money, values, strict=True):
         each.mark(largest=value == largest, sum=value in sums, summand=value in summands)
         each.mark(paid_less_change=value in paid)
+
+
+def _mark_column_sums(money: list[Candidate]) -> None:
+    """Marks a figure that adds up those right above it, as the last row of a tax summary does."""
+    bare = {each.phrase: cents(each.value) for each in money if not each.phrase.terms}
+    for each in money:
+        if each.labels and each.labels[0].side == "column":
+            parts, above = [], each.phrase.above
+            while above and above in bare and len(parts) < _SUMMANDS_BACK:
+                parts.append(bare[above])
+                above = above.above
+            each.mark(column_sum=len(parts) > 1 and sum(parts) == cents(each.value))
 
 
 def _mark_tax(money: list[Candidate], rates: set[float]) -> None:

@@ -84,6 +84,7 @@ _TITLES = {("herr",), ("herrn",), ("frau",), ("monsieur",), ("madame",)}
 _IMPLAUSIBLE = frozenset(
     {"title", "label", "postal", "digits", "sentence", "lower_case", "other_label"}
 )
+_HEAD_ROWS = 14
 _END_ROWS = 45
 _TOP_ROWS = 6
 _FOOTER_ROWS = 7
@@ -95,16 +96,22 @@ _SAME_SIZE = 0.3
 
 def names(sheet: Sheet) -> list[Candidate]:
     owner = sheet.found(owners)
-    near_ends = (
-        phrase
-        for phrase in sheet.phrases
-        if min(phrase.row, len(sheet.rows) - phrase.row) < _END_ROWS or phrase in owner
-    )
-    found = [each for phrase in near_ends for each in _names_in(sheet, phrase)]
+    likely = (phrase for phrase in sheet.phrases if phrase in owner or _may_name(sheet, phrase))
+    found = [each for phrase in likely for each in _names_in(sheet, phrase)]
     _mark_place(sheet, found)
     _mark_parties(sheet, found)
     _mark_elsewhere(sheet, found)
     return found
+
+
+def _may_name(sheet: Sheet, phrase: Phrase) -> bool:
+    if phrase.row < _HEAD_ROWS or is_in_footer(sheet, phrase):
+        return True
+    if min(phrase.row, len(sheet.rows) - phrase.row) >= _END_ROWS or not phrase.terms:
+        return False
+    is_signed = phrase.above and "regards" in phrase.above.terms
+    own = kinds(phrase) & {"legal", "postcode", "pair"}
+    return bool(own or is_signed or kinds(phrase.below) & {"legal", "street", "house"})
 
 
 def _names_in(sheet: Sheet, phrase: Phrase) -> Iterator[Candidate]:
