@@ -105,6 +105,15 @@ def test_a_headline_does_not_join_the_small_lines_beside_it():
     assert not any("Number" in line and "Date" in line for line in text.splitlines())
 
 
+def test_a_watermark_stays_out_of_the_rows():
+    def draw(canvas):
+        table(canvas)
+        canvas.setFont("Helvetica", 50)
+        canvas.drawString(40, 220, "A COPY")
+
+    assert cells(read(pdf(draw), ".pdf")) == [*ROWS, ("A COPY",)]
+
+
 def test_text_outside_the_page_is_left_out():
     def draw(canvas):
         table(canvas)

@@ -13,6 +13,8 @@ from doctriage_shared.content import Box, Content, Page
 _SAME_LINE = 0.4
 _COLUMN_GAP = 0.55
 _PARAGRAPH_GAP = 1.6
+_WATERMARK = 3
+_MAX_WATERMARK_WORDS = 50
 _MAX_COLUMNS = 240
 _PROSE_WORDS = 7
 
@@ -79,17 +81,42 @@ def _page_text(sheet: Sheet, start: int, boxes: list[Box]) -> str:
 
 def _spaced_lines(sheet: Sheet) -> Iterator[list[tuple[int, Word]]]:
     """Each line as its words, with the number of spaces before each."""
-    if sheet.words:
-        margin, unit = _grid(sheet.words)
+    words, watermark = _without_watermark(sheet.words)
+    if words:
+        margin, unit = _grid(words)
         above = None
-        for line in _lines(sheet.words):
+        for line in _lines(words):
             first = line[0]
             if above and first.top - above.bottom > _PARAGRAPH_GAP * (above.bottom - above.top):
                 yield []
             above = first
             yield _spaced(_segments(line), margin, unit)
-    for aside in sheet.asides:
+    for aside in filter(None, (*sheet.asides, watermark)):
         yield [(1 if index else 0, word) for index, word in enumerate(aside)]
+
+
+def _without_watermark(words: Sequence[Word]) -> tuple[Sequence[Word], list[Word]]:
+    """The page's own words, and those printed far larger across them."""
+    heights = [word.bottom - word.top for word in words]
+    tall = _WATERMARK * sorted(heights)[len(heights) // 2] if heights else 0
+    large = [word for word, height in zip(words, heights, strict=True) if height > tall]
+    if not 0 < len(large) <= _MAX_WATERMARK_WORDS:
+        return words, []
+    small = [word for word, height in zip(words, heights, strict=True) if height <= tall]
+    # By size, since one word of a watermark may happen to lie on bare paper.
+    sizes = {round(word.bottom - word.top) for word in large if _covers_some(word, small)}
+    own = [word for word in large if round(word.bottom - word.top) not in sizes]
+    return small + own, [word for word in large if word not in own]
+
+
+def _covers_some(large: Word, words: list[Word]) -> bool:
+    """A font's box is taller than its letters, so only the middle half of it counts."""
+    inset = (large.bottom - large.top) / 4
+    return any(
+        large.top + inset < (word.top + word.bottom) / 2 < large.bottom - inset
+        and large.left < (word.left + word.right) / 2 < large.right
+        for word in words
+    )
 
 
 def _grid(words: Sequence[Word]) -> tuple[float, float]:
