@@ -56,6 +56,11 @@ def test_a_value_that_is_merely_unprinted_is_no_problem(unprinted):
     assert from_embedded(TASK, hybrid(printed)).problems == ()
 
 
+def test_tax_that_is_printed_in_parts_is_no_problem():
+    printed = ["VAT 19% 12,00", "VAT 7% 7,00", "Total 119,00"]
+    assert from_embedded(TASK, hybrid(printed)).problems == ()
+
+
 def test_a_page_that_prints_no_figures_contradicts_nothing():
     assert from_embedded(TASK, hybrid(["See the attached file."])).problems == ()
 

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterator
-from itertools import chain
+from itertools import chain, combinations
 from typing import Any, NamedTuple
 
 from doctriage_shared.content import Content, Line
@@ -19,6 +19,8 @@ from doctriage_workers.extractors.layout.vocabulary import wanted_for
 _ROW_FIELDS = {"lines.description", "lines.quantity", "lines.unit_price", "lines.amount"}
 _CLEAR_LABEL = 0.75
 _LABEL_REACH = 400
+_HALF_CENT = 0.006
+_MAX_PARTS = 12
 _CENTS = re.compile(r"[.,]\d\d$")
 _CODE = re.compile(r"(?<![\w./-])(?=[\w./-]{0,40}\d)\w[\w./-]{0,40}(?<=\w)")
 _IBAN = re.compile(r"\b[A-Z]{2}\d\d(?: ?[A-Z0-9]{4}){2,7}(?: ?[A-Z0-9]{1,3})?\b")
@@ -101,7 +103,7 @@ def _rival_amount(field: Field, value: float, page: Places) -> _Span | None:
     equal = {
         _Span(number.start, number.end)
         for number in page.numbers
-        if any(abs(abs(reading) - value) < 0.006 for reading in number.readings)
+        if any(abs(abs(reading) - value) < _HALF_CENT for reading in number.readings)
     }
     amounts = {
         _Span(number.start, number.end): abs(number.readings[0])
@@ -111,8 +113,8 @@ def _rival_amount(field: Field, value: float, page: Places) -> _Span | None:
     }
     if field.name != "total":
         labelled = [] if equal else list(_labelled(field, list(amounts), page))
-        # Tax at several rates is often printed only in parts.
-        return labelled[0] if len({amounts[span] for span in labelled}) == 1 else None
+        parts = [amounts[span] for span in labelled]
+        return labelled[-1] if labelled and not _add_up(parts, value) else None
     labelled = list(_labelled(field, sorted(amounts.keys() | equal), page))
     if not equal:
         return max(labelled or amounts, key=amounts.__getitem__, default=None)
@@ -120,6 +122,13 @@ def _rival_amount(field: Field, value: float, page: Places) -> _Span | None:
         return None
     # The XML's total stands on the page as something else, such as the sum before tax.
     return next((span for span in reversed(labelled) if amounts[span] > value), None)
+
+
+def _add_up(parts: list[float], whole: float) -> bool:
+    """Whether some of them do. Tax at several rates is often printed only in parts."""
+    few = parts[-_MAX_PARTS:]
+    sums = (sum(some) for count in range(2, 5) for some in combinations(few, count))
+    return any(abs(added - whole) < _HALF_CENT for added in sums)
 
 
 def _labelled(field: Field, spans: list[_Span], page: Places) -> Iterator[_Span]:

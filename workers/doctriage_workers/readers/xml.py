@@ -41,7 +41,7 @@ def parse(data: bytes) -> Element:
     try:
         root = etree.fromstring(data.lstrip(b" \t\r\n"), parser)
     except etree.XMLSyntaxError as error:
-        if error.code == _INVALID_ENCODING:
+        if getattr(error, "code", None) == _INVALID_ENCODING:
             raise Unreadable(
                 "the XML is not in the encoding it declares: save it as UTF-8"
             ) from None
