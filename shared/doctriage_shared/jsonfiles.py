@@ -17,7 +17,9 @@ def decode_json(raw: bytes | str, where: str) -> Any:
     try:
         return json.loads(raw)
     except json.JSONDecodeError as error:
-        raise UsageError(f"{where} is not valid JSON: {error}") from None
+        line = f"line {error.lineno} " if "\n" in error.doc else ""
+        cause = f"{error.msg}: {line}column {error.colno}" if error.doc.strip() else "it is empty"
+        raise UsageError(f"{where} is not valid JSON: {cause}") from None
     except UnicodeDecodeError:
         raise UsageError(f"{where} is not Unicode text: save it as UTF-8") from None
     except (RecursionError, ValueError):
@@ -53,15 +55,21 @@ def read_jsonl(
         if not line.strip():
             continue
         try:
-            row = decode_json(line, f"{path} line {number}")
-            if not isinstance(row, dict):
-                raise UsageError(f"{path} line {number} is not a JSON object")
+            row = _object_in(line.strip(), f"{path} line {number}")
         except UsageError as error:
             if on_bad_line is None:
                 raise
             on_bad_line(number, str(error))
         else:
             yield number, row
+
+
+def _object_in(line: str, where: str) -> dict[str, Any]:
+    # A lone bracket is how an indented JSON file begins.
+    row = None if line in ("[", "{") else decode_json(line, where)
+    if not isinstance(row, dict):
+        raise UsageError(f"{where} is not a JSON object: write one whole object on each line")
+    return row
 
 
 def _lines(path: Path) -> Iterator[str]:

@@ -102,9 +102,10 @@ def agreeing_cells(node: Node, given: Sequence[Any], wanted: Sequence[Any]) -> "
             node.row, *([row for v in side for row in rows_of(v)] for side in (given, wanted))
         )
         tops, lefts = (np.cumsum([0, *(len(rows_of(v)) for v in s)]) for s in (given, wanted))
+        owners = np.repeat(range(len(wanted)), np.diff(lefts))
         for a in range(len(given)):
             band = inner[tops[a] : tops[a + 1]]
-            for b in np.unique(lefts.searchsorted(band.any(axis=0).nonzero()[0], "right") - 1):
+            for b in np.unique(owners[band.any(axis=0)]):
                 block = band[:, lefts[b] : lefts[b + 1]]
                 gains[a, b] = sum(block[pair] for pair in best_pairs(block))
     return gains

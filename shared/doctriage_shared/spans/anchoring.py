@@ -42,16 +42,13 @@ class Anchors:
 
     def __init__(self, text: str) -> None:
         self._text = text
-        self._found: dict[str, list[Fragment]] = {}
+        self._places = cache(self._search)
+        self._leads = cache(self._list_leads)
+        self._chosen = cache(self._choose)
 
     def find(self, quote: str, before: str = "") -> list[Fragment]:
         """A quotation's occurrences in order: of several, those that `before` leads up to."""
-        if quote not in self._found:
-            self._found[quote] = self._search(quote) or self._search(quote.strip(_WRAPPING))
-        found = self._found[quote]
-        if len(found) > 1 and (lead := _folded(before[-CONTEXT:].rstrip(_WRAPPING))):
-            found = [place for place in found if self._follows(lead, place)] or found
-        return [place for place in found if place.of(self._text) == quote.strip()] or found
+        return self._chosen(quote, _folded(before[-CONTEXT:]).rstrip(_WRAPPING)[::-1][:CONTEXT])
 
     def nearest(self, quote: str, fragment: Fragment) -> Fragment | None:
         """The occurrence that stands closest to a fragment."""
@@ -63,10 +60,24 @@ class Anchors:
             default=None,
         )
 
-    def _follows(self, lead: str, place: Fragment) -> bool:
+    def _choose(self, quote: str, backwards: str) -> list[Fragment]:
+        found = self._places(quote) or self._places(quote := quote.strip(_WRAPPING))
+        if backwards and len(found) > 1:
+            leads = self._leads(quote)
+            first, last = (bisect_left(leads, (backwards + end,)) for end in ("", "\U0010ffff"))
+            if first == last:
+                return self._chosen(quote, "")
+            found = sorted(place for _, place in leads[first:last])
+        return [place for place in found if place.of(self._text) == quote.strip()] or found
+
+    def _list_leads(self, quote: str) -> list[tuple[str, Fragment]]:
+        """Each occurrence under the text before it, read backwards so that it can be looked up."""
         folded, offsets = self._index
-        at = bisect_left(offsets, place.start)
-        return folded[max(at - len(lead) - 8, 0) : at].rstrip(_WRAPPING).endswith(lead)
+        starts = ((bisect_left(offsets, place.start), place) for place in self._places(quote))
+        return sorted(
+            (folded[max(at - 2 * CONTEXT, 0) : at].rstrip(_WRAPPING)[::-1], place)
+            for at, place in starts
+        )
 
     def _search(self, quote: str) -> list[Fragment]:
         """Whole words if there are any, else a word's beginning or end, but never its middle."""

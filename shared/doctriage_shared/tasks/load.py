@@ -53,8 +53,10 @@ def parse_task(written: Any, name: str) -> Task:
     if "schema" not in written and "spans" not in written:
         _check_schema(written)
         written = {"description": written.get("description", ""), "schema": written}
+    named = {"name": re.sub(r"^\W|[^\w .-]", "_", name[:100]) or "task"}
+    stated = {key: value for key, value in written.items() if value is not None}
     try:
-        spec = msgspec.convert({"name": re.sub(r"[^\w .-]", "_", name)} | written, TaskSpec)
+        spec = msgspec.convert(named | stated, TaskSpec, strict=False)
     except msgspec.ValidationError as error:
         hint = ": use default, vote or thesis" if str(error).endswith(".merge`") else ""
         raise UsageError(f"not a valid task: {error}{hint}") from None

@@ -28,6 +28,7 @@ def test_gold_is_read_however_it_was_saved(tmp_path, encoding):
     ("gold", "names", "message"),
     [
         ('{"id": "a", "data": {}}\n{"id": ', ["a.txt"], "line 2 is not valid JSON"),
+        ('[\n{"id": "a", "data": {}}\n]', ["a.txt"], "one whole object on each line"),
         ('{"id": "a"}', ["a.txt"], 'line 1 needs an "id" and "data"'),
         ('{"id": "b", "data": {}}', ["a.txt"], "no document for the id b"),
         ('{"id": "a", "data": {}}', ["a.txt", "a.md"], "two documents with the id a"),

@@ -1,8 +1,11 @@
 import json
+import re
+from pathlib import Path
 
 import msgspec
 import pytest
 
+from doctriage_shared.content import Content
 from doctriage_shared.errors import UsageError
 from doctriage_shared.tasks.load import built_in_names, load_task, make_task, parse_task
 from doctriage_shared.tasks.spec import TaskSpec
@@ -29,6 +32,11 @@ def test_bare_schema_is_named_after_its_file(tmp_path, encoding):
     path = tmp_path / "счёт.schema.json"
     path.write_text(json.dumps(group(total=NUMBER)), encoding)
     assert (load_task(path).name, list(load_task(path).fields)) == ("счёт", ["total"])
+
+
+def test_nulls_and_numbers_as_other_programs_write_them_are_read():
+    loose = bill_task(description=None, thresholds={"easy": "0.9"}, review={"reviewers": 2.0})
+    assert loose.spec == bill_task(thresholds={"easy": 0.9}, review={"reviewers": 2}).spec
 
 
 def nested(levels):
@@ -122,3 +130,11 @@ def test_old_gold_answers_a_task_unless_something_was_added():
         assert less.answered_by(more)
         assert not more.answered_by(less)
     assert not span_task().answered_by(small)
+
+
+def test_examples_in_the_docs_load_and_agree():
+    page = (Path(__file__).parents[3] / "docs" / "tasks.md").read_text("utf-8")
+    order, opinions, offsets, quotes = map(json.loads, re.findall("```json(.*?)```", page, re.S))
+    assert parse_task(order, "test").fields["total"].rule.weight == 2
+    content = Content("The council bungled the repair.")
+    assert parse_task(opinions, "test").typed(quotes, content).data == offsets
