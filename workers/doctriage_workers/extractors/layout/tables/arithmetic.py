@@ -36,13 +36,17 @@ def billing_of(wanted: Wanted) -> Billing:
     figures = [t for t in wanted.targets.values() if t.expects == "number" and t.name != price]
     plain = [t for t in figures if not t.concepts & {"tax", "discount", "percent", "quantity"}]
     amount = next((t.name for c in ("amount", "total") for t in plain if c in t.concepts), None)
-    subtotal = next((t.name for t in plain if t.key == "subtotal"), None)
-    return Billing(wanted.meaning("quantity", "hours", expects="number"), price, amount or subtotal)
+    other = next(
+        (t.name for t in plain if t.key in ("subtotal", "cost", "charge", "value", "net")), None
+    )
+    return Billing(wanted.meaning("quantity", "hours", expects="number"), price, amount or other)
 
 
 def multiplies(quantity: float, price: float, amount: float) -> bool:
     # A price rounded to cents is off by up to half a cent on each unit.
-    return abs(abs(quantity * price) - abs(amount)) <= 0.011 + min(0.005 * abs(quantity), abs(amount) / 200)
+    return abs(abs(quantity * price) - abs(amount)) <= 0.011 + min(
+        0.005 * abs(quantity), abs(amount) / 200
+    )
 
 
 def relations_of(wanted: Wanted) -> Iterator[Relation]:
@@ -74,7 +78,9 @@ def _declared(task: RecordTask, table: str) -> list[Relation]:
     for declared in task.sums:
         if declared.table == table:
             words = set(declared.written.translate(str.maketrans("+-*/=(),", " " * 8)).split())
-            own = tuple(name for name, f in task.fields.items() if f.table == table and name in words)
+            own = tuple(
+                name for name, f in task.fields.items() if f.table == table and name in words
+            )
             relations.append(Relation(own, _checked(declared, table, own)))
     return relations
 

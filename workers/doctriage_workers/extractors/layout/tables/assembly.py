@@ -33,7 +33,9 @@ class Item:
         return sum(map(bool, self.values.values()))
 
     def clashes(self, values: dict[str, str]) -> bool:
-        return any(value and self.values.get(name, "") not in ("", value) for name, value in values.items())
+        return any(
+            value and self.values.get(name, "") not in ("", value) for name, value in values.items()
+        )
 
     def take(self, values: dict[str, str], rows: Sequence[Row]) -> None:
         fresh = {name: value for name, value in values.items() if not self.values.get(name)}
@@ -58,7 +60,9 @@ def assemble(entries: Sequence[Entry], wanted: Wanted) -> tuple[list[Item], list
             continue
         after_total = False
         if entry.kind == "title" or entry.source in groups:
-            changed = {n: v for n, v in entry.values.items() if wanted.targets[n].expects != "number"}
+            changed = {
+                n: v for n, v in entry.values.items() if wanted.targets[n].expects != "number"
+            }
             if changed.items() - context.items():
                 context, current = context | changed, None
         elif current and _joins(entry, current, opener, wanted):
@@ -67,7 +71,15 @@ def assemble(entries: Sequence[Entry], wanted: Wanted) -> tuple[list[Item], list
             current.is_card &= entry.kind != "row"
         elif any(entry.values.values()):
             is_card = entry.kind == "part"
-            current = Item(dict(entry.values), [*entry.rows], context, is_card, {entry.source}, current, entry.stand_ins)
+            current = Item(
+                dict(entry.values),
+                [*entry.rows],
+                context,
+                is_card,
+                {entry.source},
+                current,
+                entry.stand_ins,
+            )
             items.append(current)
             opener = entry.source
     return _without_scraps(items, wanted)
@@ -85,7 +97,9 @@ def _joins(entry: Entry, current: Item, opener: str, wanted: Wanted) -> bool:
     if not current.clashes(entry.values) or (not current.is_card and _only_figures(entry, wanted)):
         return True
     # A card ignores a second value for a field, unless its label has come round again.
-    return current.is_card and entry.source not in current.sources and len(entry.values) == 1 and current.filled > 2
+    fresh = sum(not current.values.get(name) for name in entry.values)
+    is_minor = 2 * fresh > len(entry.values) or (len(entry.values) == 1 and current.filled > 2)
+    return current.is_card and entry.source not in current.sources and is_minor
 
 
 def _group_sources(entries: Sequence[Entry], wanted: Wanted) -> set[str]:

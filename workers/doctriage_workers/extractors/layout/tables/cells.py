@@ -16,7 +16,9 @@ Shape: TypeAlias = Literal["number", "date", "code", "text", "mixed", "blank"]
 
 TYPED = frozenset({"number", "date", "code"})
 MAX_CELLS = 500
-CURRENCY = r"(?:[A-Z]{0,2}[$€£¥₹₽₺₩₪￥]|EUR|USD|GBP|CHF|CAD|AUD|SEK|NOK|DKK|PLN|CZK|RM|kr\.?|zł|Kč|Fr\.)"
+CURRENCY = (
+    r"(?:[A-Z]{0,2}[$€£¥₹₽₺₩₪￥]|EUR|USD|GBP|CHF|CAD|AUD|SEK|NOK|DKK|PLN|CZK|RM|kr\.?|zł|Kč|Fr\.)"
+)
 
 # Far enough apart that a cell is never taken for its neighbour's.
 _GRID_PITCH = 10_000.0

@@ -84,7 +84,9 @@ class Columns:
         if not under and len(near) == 2 and cell.shape == "number" and not self._values[near[0]]:
             # Figures are set to the right, whatever their heading does.
             return near[0]
-        shared = {at: min(cell.right, self.rights[at]) - max(cell.left, self.lefts[at]) for at in near}
+        shared = {
+            at: min(cell.right, self.rights[at]) - max(cell.left, self.lefts[at]) for at in near
+        }
         best = max(shared, key=shared.__getitem__)
         return best if shared[best] > -_FARTHEST else None
 
@@ -98,7 +100,9 @@ class Columns:
             at is not None
             and (
                 abs(right.left - self.lefts[at]) < ALIGNED
-                or abs(right.left - (self._values[at] or cell).left) < ALIGNED < right.left - cell.left
+                or abs(right.left - (self._values[at] or cell).left)
+                < ALIGNED
+                < right.left - cell.left
                 or (right.shape in TYPED and abs(right.right - self.rights[at]) < ALIGNED)
                 or (right.shape in TYPED and left.shape in TYPED)
                 or (left.shape in TYPED and cell.shape == "mixed" and left is parts[0][1])

@@ -5,6 +5,7 @@ from bisect import bisect_left
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from itertools import pairwise
+from typing import NamedTuple
 
 from doctriage_workers.extractors.layout.tables.arithmetic import billing_of
 from doctriage_workers.extractors.layout.tables.assembly import Item
@@ -26,14 +27,16 @@ _COUNTED = re.compile(
 _RECORDS = "records rows entries transactions positionen datensatze"
 
 
-def doubts(
-    survey: Survey,
-    entries: Sequence[Entry],
-    items: Sequence[Item],
-    flats: Sequence[Flat],
-    scraps: Sequence[Row],
-) -> Iterator[str]:
-    """Each reason to think that rows are missing, or that something else was taken for one."""
+class Added(NamedTuple):
+    """`last` is the place of the last total, if totals bear out every row."""
+
+    faults: list[str]
+    last: int | None
+
+
+def add_up(
+    survey: Survey, entries: Sequence[Entry], items: Sequence[Item], flats: Sequence[Flat]
+) -> Added:
     places = [survey.order[item.rows[0]] for item in items]
     starts = [
         at
@@ -41,23 +44,37 @@ def doubts(
         if a.group is not b.group or a.rows[0].line.page != b.rows[0].line.page
     ]
     totals = list(_totals(survey, entries, items, places))
-    added = tally(totals, flats, starts, survey.wanted, survey.decimal)
+    confirmed, faults = tally(totals, flats, starts, survey.wanted, survey.decimal)
+    is_whole = items and confirmed == len(items) and not faults
+    return Added(faults, survey.order[totals[-1].row] if is_whole else None)
+
+
+def doubts(
+    survey: Survey,
+    entries: Sequence[Entry],
+    items: Sequence[Item],
+    scraps: Sequence[Row],
+    added: Added,
+) -> Iterator[str]:
+    """Each reason to think that rows are missing, or that something else was taken for one."""
     yield from added.faults[:3]
     unread = _unread(survey, entries, items, scraps)
-    if items and added.confirmed == len(items) and not added.faults:
-        # Totals that agree vouch for all the lines above them, and what follows them is no row.
-        last = max(survey.order[total.row] for total in totals if total.count == len(items))
+    if added.last is not None:
+        # Totals that agree vouch for their table's lines, and what follows them is no row.
+        first, last = survey.order[items[0].rows[0]], added.last
         inside = {p.row for m in survey.tables for s in m.grid.layout.sections for p in s.placed}
         unread = [
             row
             for row in unread
-            if (row not in inside and places[0] < survey.order[row] < last)
+            if (row not in inside and first < survey.order[row] < last)
             or ((row not in inside or survey.order[row] > last) and _is_twin(row, items[-1]))
         ]
     if unread:
-        first = min(row.line.number for row in unread) + 1
-        yield f"{len(unread)} more line(s) look like rows but were not read, first line {first}"
+        line = min(row.line.number for row in unread) + 1
+        yield f"{len(unread)} more line(s) look like rows but were not read, first line {line}"
     if items:
+        if len(survey.scope or ()) == len(survey.rows) and survey.wanted.has_twin:
+            yield "no title says that these rows are this table's rather than another's"
         yield from _skipped_numbers(survey)
         yield from _missing_pages(survey.rows)
         yield from _miscounts(survey, items)
@@ -72,7 +89,9 @@ def _totals(
         for kind, placed in mapping.grid.body.summaries:
             cells = {name: placed.cells.get(key) for name, key in mapping.columns.items()}
             if kind == "total" and placed.row in stated:
-                stated[placed.row] = {n: c.text for n, c in cells.items() if c and c.shape == "number"}
+                stated[placed.row] = {
+                    n: c.text for n, c in cells.items() if c and c.shape == "number"
+                }
     amount = billing_of(survey.wanted).amount
     used = {row for item in items for row in (item.rows if item.is_card else item.rows[:1])}
     near = -1
@@ -82,11 +101,20 @@ def _totals(
         is_after = bool(places) and places[-1] < at <= places[-1] + 12
         if row in stated or (is_after and summary_of(row) == "total"):
             figures = stated.get(row, {})
-            if amount and not figures and is_after and (money := re.search(r"\d[\d.,]*[.,]\d\d\b", row.cells[-1].text)):
+            if (
+                amount
+                and not figures
+                and is_after
+                and (money := re.search(r"\d[\d.,]*[.,]\d\d\b", row.cells[-1].text))
+            ):
                 figures = {amount: money[0]}
             near = at
             yield Total(row, bisect_left(places, at), figures)
-        elif (is_after or 0 <= near >= at - 2) and any(c.shape != "text" for c in row.cells) and len(row.cells) < 5:
+        elif (
+            (is_after or 0 <= near >= at - 2)
+            and any(c.shape != "text" for c in row.cells)
+            and len(row.cells) < 5
+        ):
             if is_after or bisect_left(places, at) == bisect_left(places, near):
                 yield Total(row, bisect_left(places, at), {})
 
@@ -97,7 +125,12 @@ def _pattern(row: Row) -> tuple[str, ...]:
 
 def _is_twin(row: Row, item: Item) -> bool:
     model = item.rows[0]
-    return _pattern(row) == _pattern(model) and not summary_of(row) and len(row.cells) > 2 and abs(row.cells[0].left - model.cells[0].left) < 20
+    return (
+        _pattern(row) == _pattern(model)
+        and not summary_of(row)
+        and len(row.cells) > 2
+        and abs(row.cells[0].left - model.cells[0].left) < 20
+    )
 
 
 def _unread(
@@ -115,7 +148,9 @@ def _unread(
     patterns = {p for p in patterns if len(p) > 2 and sum(map(bool, p)) > (len(p) < 4)}
     unread = {row for row in rest if _pattern(row) in patterns and not summary_of(row)}
     unread |= {row for mapping in survey.tables for row in mapping.grid.body.unread}
-    best = max((len(mapping.fields) for mapping in survey.tables), default=len(survey.wanted.targets))
+    best = max(
+        (len(mapping.fields) for mapping in survey.tables), default=len(survey.wanted.targets)
+    )
     for mapping in survey.others:
         records = mapping.grid.body.records
         is_near = len(mapping.fields - mapping.guessed) >= max(0.55 * best, 3)
@@ -156,7 +191,11 @@ def _missing_pages(rows: Sequence[Row]) -> Iterator[str]:
     for count, pages in seen.items():
         # A cover or a last page often has no number, so the file's own length counts too.
         has_gap = max(pages) - min(pages) >= len(pages)
-        if len(pages) < count and printed < count and (has_gap or rows[-1].line.boxes or max(pages) < count):
+        if (
+            len(pages) < count
+            and printed < count
+            and (has_gap or rows[-1].line.boxes or max(pages) < count)
+        ):
             missing = next(page for page in range(count, 0, -1) if page not in pages)
             yield f"page {missing} of {count} is missing"
 
@@ -164,7 +203,10 @@ def _missing_pages(rows: Sequence[Row]) -> Iterator[str]:
 def _miscounts(survey: Survey, items: Sequence[Item]) -> Iterator[str]:
     """A stated number of records that is neither that of the rows nor that of a group of them."""
     wanted = survey.wanted
-    nouns = {term.stem for term in terms_of(fold(f"{_RECORDS} {wanted.task.spec.name} {wanted.table.name}"), 1)}
+    nouns = {
+        term.stem
+        for term in terms_of(fold(f"{_RECORDS} {wanted.task.spec.name} {wanted.table.name}"), 1)
+    }
     used = {item.rows[0] for item in items}
     stated = []
     for row in survey.rows:

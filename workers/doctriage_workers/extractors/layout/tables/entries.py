@@ -53,7 +53,11 @@ def record_entries(
         stand_ins = {}
         for name, key, _ in columns:
             target, text = wanted.targets[name], values[name]
-            if text and target.expects in ("number", "date") and record.cells[key][0].shape not in TYPED:
+            if (
+                text
+                and target.expects in ("number", "date")
+                and record.cells[key][0].shape not in TYPED
+            ):
                 values[name] = value_for(target, text)
                 stand_ins[name] = text
         if kind == "row" and mapping.signed:
@@ -83,9 +87,17 @@ def _fill_down(mapping: Mapping, entries: list[Entry], wanted: Wanted) -> None:
         target = wanted.targets[name]
         printed = [bool(entry.values[name]) for entry in entries]
         is_parent = nested and target.field.table == wanted.table.name
-        is_label = target.expects != "number" and not target.concepts & {"sku", "position", "barcode"}
+        is_label = target.expects != "number" and not target.concepts & {
+            "sku",
+            "position",
+            "barcode",
+        }
         repeats = printed.count(False) >= (1 if target.expects == "date" else 0.3 * len(entries))
-        if not printed[0] or not (is_parent or (is_label and repeats)) or leader not in ([], printed):
+        if (
+            not printed[0]
+            or not (is_parent or (is_label and repeats))
+            or leader not in ([], printed)
+        ):
             return
         leader, value = printed, ""
         for entry in entries:
@@ -106,7 +118,10 @@ def fact_entries(rows: Sequence[Row], wanted: Wanted, marked_only: Set[Row]) -> 
         for fact in facts:
             if fact.field and (fact.marked or row not in marked_only):
                 entry = Entry("part", f"{fact.label}:{fact.field}", {fact.field: fact.value}, [row])
-                is_bare = fact.cell.text.rstrip(":").casefold().endswith(fact.label[-3:]) and not fact.value
+                is_bare = (
+                    fact.cell.text.rstrip(":").casefold().endswith(fact.label[-3:])
+                    and not fact.value
+                )
                 if is_bare or wanted.targets[fact.field].is_prose:
                     at = next(n for n, cell in enumerate(row.cells) if cell is fact.cell)
                     open_ones.append((entry, fact.field, row, at))
@@ -123,15 +138,23 @@ def _run_on(
             continue
         cell, so_far = row.cells[under], entry.values[name]
         is_full = over.right >= cell.right and len(over.text) > 30 and not so_far.endswith(".")
-        goes_on = cell.text[0].islower() or cell.left > above.cells[0].left + 20 or (is_full and not cell.text.endswith("."))
-        if not so_far or (len(row.cells) == 1 and goes_on and not CONTINUED.search(cell.text[-40:])):
+        goes_on = (
+            cell.text[0].islower()
+            or cell.left > above.cells[0].left + 20
+            or (is_full and not cell.text.endswith("."))
+        )
+        if not so_far or (
+            len(row.cells) == 1 and goes_on and not CONTINUED.search(cell.text[-40:])
+        ):
             entry.values[name] = f"{so_far} {value_for(target, cell.text)}".strip()
             entry.rows.append(row)
             if target.is_prose:
                 yield entry, name, row, under
 
 
-def title_entries(mappings: Sequence[Mapping], stated: Set[str], wanted: Wanted, above_cards: list[Row]) -> list[Entry]:
+def title_entries(
+    mappings: Sequence[Mapping], stated: Set[str], wanted: Wanted, above_cards: list[Row]
+) -> list[Entry]:
     """Lines without a label that head groups of rows, for a field that nothing else fills."""
     filled = set(stated).union(*(mapping.fields for mapping in mappings))
     left = [t for t in wanted.targets.values() if t.name not in filled and t.expects != "number"]

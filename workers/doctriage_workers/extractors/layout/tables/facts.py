@@ -13,6 +13,7 @@ from doctriage_workers.extractors.layout.tables.wanted import LIKELY, SURE, Targ
 _LONGEST_TEXT = 2000
 _LABEL_WORDS = 5
 _BARE = 0.65
+_LEADS = 0.85
 _CLAUSES = re.compile(r"(; +| [/•·–—-] (?=[^\W\d])|(?<=\d), (?=[^\W\d])|, (?=[\w .#]{1,25}:))")
 _COLON = re.compile(r" ?:(?!\d\d\b|//) *")
 _AMOUNT = re.compile(rf"[-−(]?(?:{CURRENCY} ?)?[-−(]?\d(?:[\d.,'’]| (?=\d{{3}}))*(?<![.,])[-)]?")
@@ -51,8 +52,13 @@ def facts_in(cells: Sequence[Cell], wanted: Wanted) -> list[Fact]:
 def _is_label(cell: Cell, wanted: Wanted) -> bool:
     if cell.text.endswith(":"):
         return cell.text.count(":") == 1
-    return cell.shape == "text" and ":" not in cell.text and cell.text[-1] not in "-–—" and wanted.best(cell.text) >= _BARE and (
-        not _leading(cell.text.split(), wanted)
+    return (
+        cell.shape == "text"
+        and cell.text.count(" ") < _LABEL_WORDS - 1
+        and ":" not in cell.text
+        and cell.text[-1] not in "-–—"
+        and wanted.best(cell.text) >= _BARE
+        and (not _leading(cell.text.split(), wanted))
     )
 
 
@@ -106,15 +112,15 @@ def _label_size(words: Sequence[str], wanted: Wanted, least: float) -> int:
 
 def _leading(words: Sequence[str], wanted: Wanted) -> int:
     """How many first words label the rest, set off by their case: "driver Ann Lee"."""
-    best, found = SURE, 0
+    best, found = _LEADS, 0
     for size in range(1, min(len(words), _LABEL_WORDS - 1)):
         label, value = " ".join(words[:size]), words[size:]
         is_set_off = (label.isupper() and not value[0].isupper()) or (
             len(value) <= 4 and all(word[0].isupper() for word in value)
         )
-        if is_set_off and (score := wanted.best(label)) >= best - 0.1:
+        if is_set_off and (score := wanted.best(label)) >= max(best, _LEADS) - 0.1:
             best, found = score, size
-    return found if found and wanted.best(" ".join(words)) < best - 0.15 else 0
+    return found if found and wanted.best(" ".join(words)) < min(SURE, best - 0.1) else 0
 
 
 def _without_colon(words: list[str], cell: Cell, wanted: Wanted) -> Iterator[Fact]:
@@ -143,7 +149,8 @@ def _fact(label: str, value: str, marked: bool, cell: Cell, wanted: Wanted, word
     """`word` is as much of the value as a field of text may take."""
     label = label.strip("-*•#>: ")
     scores = {name: score for name, score in wanted.scores(label).items() if score >= LIKELY}
-    best, fact = 0.0, Fact(max(scores, key=scores.__getitem__, default=""), "", fold(label), marked, cell)
+    named = max(scores, key=scores.__getitem__, default="")
+    best, fact = 0.0, Fact(named, "" if named else value, fold(label), marked, cell)
     for name, score in scores.items():
         target = wanted.targets[name]
         typed = target.expects in ("number", "date")

@@ -56,7 +56,9 @@ class Grid:
             for key, cells in record.cells.items():
                 # A long word alone may run over its column's edge.
                 for cell in cells:
-                    widths[key] = max(widths.get(key, 0), (cell.right - cell.left) * (" " in cell.text))
+                    widths[key] = max(
+                        widths.get(key, 0), (cell.right - cell.left) * (" " in cell.text)
+                    )
         return widths
 
     def text(self, record: Record, key: str, lines: str) -> str:
@@ -88,11 +90,16 @@ def grid_of(layout: Layout, wanted: Wanted, decimal: str | None, lenient: bool, 
     profile = Profile(layout, wanted)
     body = Gatherer(profile, decimal, lenient, depth).gather(layout)
     grid = Grid(layout, profile, body, dict(layout.names))
-    _settle_titles(body)
     tiered = _read_tiers(grid, depth, wanted) if depth > 1 else set()
+    body.titles = [row for row in body.titles if row not in tiered]
+    _settle_titles(body)
     parts = {key: found for key, name in grid.names.items() if (found := _parts(name, wanted))}
     named = {
-        key: {n for n, score in wanted.scores(heading).items() if score >= max(LIKELY, wanted.best(heading))}
+        key: {
+            n
+            for n, score in wanted.scores(heading).items()
+            if score >= max(LIKELY, wanted.best(heading))
+        }
         for key, heading in grid.names.items()
         if key not in parts
     }
@@ -128,7 +135,11 @@ def _is_set_like(row: Row, model: Row, above: Record) -> bool:
     room = above.section.columns.rights[0] - over.left
     word = (first.right - first.left) * (len(first.text.split()[0]) + 1) / len(first.text)
     padded = row.gap_after(above.lines[-2].row) > 0.3 * row.height
-    return padded or first.text.isupper() != over.text.isupper() or over.right - over.left + word < room
+    return (
+        padded
+        or first.text.isupper() != over.text.isupper()
+        or over.right - over.left + word < room
+    )
 
 
 def _read_tiers(grid: Grid, depth: int, wanted: Wanted) -> set[Row]:
@@ -152,6 +163,7 @@ def _read_tiers(grid: Grid, depth: int, wanted: Wanted) -> set[Row]:
                 cells = columns.place(row).cells
                 record.cells |= {str(offset + int(k)): [c] for k, c in cells.items() if k.isdigit()}
                 read.add(row)
+    grid.body.unread = [row for row in grid.body.unread if row not in read]
     return read
 
 
@@ -165,7 +177,10 @@ def _fill(
             return
         for key, cell in placed.cells.items():
             may_be_labelled = cell.shape not in TYPED and not (is_anchor and named.get(key))
-            if may_be_labelled and (facts := _own_facts(cell, named, wanted, is_anchor)) is not None:
+            if (
+                may_be_labelled
+                and (facts := _own_facts(cell, named, wanted, is_anchor)) is not None
+            ):
                 grid.labelled.update(fact.field for fact in facts)
                 if is_anchor:
                     grid.facts.setdefault(record, []).extend(facts)
@@ -180,7 +195,10 @@ def _fill(
 
 def _beside(record: Record, row: Row) -> set[str]:
     """Cells centred beside each other take turns on the lines, so a missed line ends none."""
-    overlaps = any(each.row is not row and abs(each.row.top - row.top) < 0.8 * row.height for each in record.lines[:8])
+    overlaps = any(
+        each.row is not row and abs(each.row.top - row.top) < 0.8 * row.height
+        for each in record.lines[:8]
+    )
     return set(record.cells) if overlaps else set()
 
 
@@ -223,7 +241,9 @@ def _take_apart(grid: Grid, key: str, headings: list[str]) -> None:
     del grid.names[key]
     grid.names |= dict(zip(keys, headings, strict=True))
     for record in filled:
-        for part, cells in zip(keys, _divided(record.cells.pop(key), count, by_words), strict=False):
+        for part, cells in zip(
+            keys, _divided(record.cells.pop(key), count, by_words), strict=False
+        ):
             record.cells[part] = cells
 
 

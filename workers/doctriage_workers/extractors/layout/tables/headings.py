@@ -87,11 +87,18 @@ def _heads(rows: list[Row], at: int, begun: Counter[str], wanted: Wanted) -> boo
     known = _recognised(row, wanted)
     times = begun[row.text]
     recurs = times > 1 and times >= 0.8 * begun.total()
-    if len(known) <= 6 and len(begun) > 2 and 2 * times < begun.total() and not all(known[:4] * (len(known) > 3) or [False]):
-        return False
-    if len(known) % 2 == 0 and all(known[::2]) and sum(known[1::2]) < max(2, 0.6 * len(known[1::2])):
+    is_plain = len(known) > 2 and all(known)
+    if len(known) <= 6 and not is_plain:
+        beside = (rows[near] for near in (at - 1, at + 1) if 0 <= near < len(rows))
+        if (len(begun) > 2 and 2 * times < begun.total()) or (
+            known[0] and any(_is_pair(each, row, wanted) for each in beside)
+        ):
+            return False
+    if len(known) % 2 == 0 and all(known[::2]) and sum(known[1::2]) < (2 if len(known) < 6 else 1):
         # "Make  Ford  Model  Transit" is labels and values in turn.
-        next_is_label = any(wanted.best(each.cells[0].text) >= SURE for each in rows[at + 1 : at + 2])
+        next_is_label = any(
+            wanted.best(each.cells[0].text) >= SURE for each in rows[at + 1 : at + 2]
+        )
         varies = len(begun) > 2 or (not all(known) and len(begun) > 1)
         if varies or (next_is_label and not (all(known) and recurs)):
             return False
@@ -99,8 +106,23 @@ def _heads(rows: list[Row], at: int, begun: Counter[str], wanted: Wanted) -> boo
             return _tops_figures(rows, at)
     if sum(known) >= 2 and (2 * sum(known) >= len(known) or sum(known) >= 4):
         return True
-    is_named = any(wanted.best(cell.text) >= SURE for cell in row.cells)
-    return (recurs and is_named and all(c.shape == "text" for c in row.cells)) or _tops_figures(rows, at)
+    is_named = any(wanted.best(cell.text) >= 0.7 for cell in row.cells)
+    return (recurs and is_named and all(c.shape == "text" for c in row.cells)) or _tops_figures(
+        rows, at
+    )
+
+
+def _is_pair(row: Row, near: Row, wanted: Wanted) -> bool:
+    """Whether a line next to another is a field's label and then its value."""
+    touches = abs(row.line.number - near.line.number) == 1 and len(row.cells) in (2, 4, 6)
+    if not touches or abs(row.cells[0].left - near.cells[0].left) > ALIGNED:
+        return False
+    known = _recognised(row, wanted)
+    is_other = (
+        not wanted.scores(row.cells[0].text).keys() & wanted.scores(near.cells[0].text).keys()
+    )
+    is_as_long = 0 <= len(row.cells) - len(near.cells) < 2
+    return all(known[::2]) and not any(known[1::2]) and is_other and is_as_long
 
 
 def _tops_figures(rows: list[Row], at: int) -> bool:
@@ -138,13 +160,17 @@ def _widened(rows: list[Row], at: int, floor: int, wanted: Wanted) -> Band:
     sample = next((row for row in rows[end : end + _MOST_LINES] if not _is_wordy(row)), None)
     while end < len(rows) and end - start < _MOST_LINES and rows[end].follows(rows[end - 1]):
         # On a card, values lie between one line of labels and the next.
-        is_between = end + 1 < len(rows) and _lies_between(rows[at], rows[end], rows[end + 1], wanted)
+        is_between = end + 1 < len(rows) and _lies_between(
+            rows[at], rows[end], rows[end + 1], wanted
+        )
         if is_between or not _is_part(rows[end], rows[at], sample, wanted):
             break
         end += 1
     while start > floor and end - start < _MOST_LINES and rows[start].follows(rows[start - 1]):
         above = rows[start - 1]
-        apart = start - 1 == 0 or above.gap_after(rows[start - 2]) > rows[start].gap_after(above) + 1
+        apart = (
+            start - 1 == 0 or above.gap_after(rows[start - 2]) > rows[start].gap_after(above) + 1
+        )
         if not _is_part(above, rows[at], sample if apart else None, wanted):
             break
         start -= 1
@@ -152,7 +178,11 @@ def _widened(rows: list[Row], at: int, floor: int, wanted: Wanted) -> Band:
 
 
 def _lies_between(above: Row, row: Row, below: Row, wanted: Wanted) -> bool:
-    if not _is_wordy(below) or len(below.cells) < 2 or not all(c.text[0].isupper() for c in row.cells):
+    if (
+        not _is_wordy(below)
+        or len(below.cells) < 2
+        or not all(c.text[0].isupper() for c in row.cells)
+    ):
         return False
     known, labels = _recognised(row, wanted), _recognised(below, wanted)
     is_unlike = 2 * sum(known) <= len(known) or (len(known) == 1 and len(below.cells) <= 4)
@@ -165,9 +195,12 @@ def _is_part(row: Row, core: Row, sample: Row | None, wanted: Wanted) -> bool:
         return False
     first = row.cells[0]
     if len(row.cells) == 1 and first.left < core.cells[0].right:
-        is_wrapped = first.text[0] == "(" or first.text[0].islower() or wanted.best(
-            f"{core.cells[0].text} {first.text}"
-        ) > max(SURE, wanted.best(core.cells[0].text))
+        is_wrapped = (
+            first.text[0] == "("
+            or first.text[0].islower()
+            or wanted.best(f"{core.cells[0].text} {first.text}")
+            > max(SURE, wanted.best(core.cells[0].text))
+        )
         return is_wrapped and first.right < core.cells[1].left
     known = _recognised(row, wanted)
     if 2 * sum(known) > len(known) or all(cell.text[0] == "(" for cell in row.cells):
@@ -217,22 +250,25 @@ def _parted(line: Row, cell: Cell, sample: Sequence[Row], wanted: Wanted) -> lis
     for cut in range(1, len(words)):
         left, right = joined(words[start:cut]), joined(words[cut:])
         known = is_known(left.text) and is_known(right.text)
-        known &= wanted.best(cell.text) < max(wanted.best(left.text), wanted.best(right.text), 0.1) - 0.3 or not wanted.best(cell.text)
-        votes = sum(_divides(row, left, right, known) for row in sample)
+        known &= wanted.best(cell.text) < max(
+            wanted.best(left.text), wanted.best(right.text), 0.1
+        ) - 0.3 or not wanted.best(cell.text)
+        is_named = known and wanted.best(right.text) >= SURE
+        votes = sum(_divides(row, left, right, known, is_named) for row in sample)
         if votes > 0.7 * len(sample):
             parts.append(left)
             start = cut
     return [*parts, joined(words[start:])]
 
 
-def _divides(row: Row, left: Cell, right: Cell, known: bool) -> bool:
+def _divides(row: Row, left: Cell, right: Cell, known: bool, is_named: bool) -> bool:
     under_left = [cell for cell in row.cells if overlap(cell, left) > 0]
     under_right = [cell for cell in row.cells if overlap(cell, right) > 0]
     if not under_right:
         return False
     first = under_right[0]
     if first not in under_left:
-        return bool(under_left) or known
+        return bool(under_left) or is_named
     words = row.words(first) if known and first.shape not in TYPED else []
     return any(
         (a.shape in TYPED and abs(b.left - right.left) < ALIGNED)

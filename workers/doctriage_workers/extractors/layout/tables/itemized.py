@@ -15,7 +15,9 @@ from doctriage_workers.extractors.layout.tables.wanted import Wanted
 _LONGEST = 300
 _MOST_BETWEEN = 6
 _MONEY = re.compile(rf"\d[.,](?:\d\d|-)(?!\d)|{CURRENCY}")
-_SIGN = re.compile(rf"{CURRENCY}|[x×X*@=à:/–—-]|at|each|ea\.?|je|per|pcs?\.?|hrs?\.?|hours?|Stk\.?|kg")
+_SIGN = re.compile(
+    rf"{CURRENCY}|[x×X*@=à:/–—-]|at|each|ea\.?|je|per|pcs?\.?|hrs?\.?|hours?|Stk\.?|kg"
+)
 _FLAG = re.compile(rf"{CURRENCY}|[A-Z*#]{{1,2}}")
 _COUNT = re.compile(r"(\d{1,4}(?:[.,]\d{1,3})?) ?([x×X*])? +(?=\S)")
 _BULLET = re.compile(r"^(?:[-*•·–]|\d{1,3}[.)]) +")
@@ -45,7 +47,12 @@ def itemized(rows: Sequence[Row], wanted: Wanted, decimal: str | None) -> list[E
     _, run = max(_runs(rows, decimal), key=lambda pair: pair[0], default=(0, []))
     fields = (name, quantity, price, amount)
     return [
-        Entry("row", "itemized", {f: v for f, v in zip(fields, line[1:5], strict=True) if f and v}, [line.row])
+        Entry(
+            "row",
+            "itemized",
+            {f: v for f, v in zip(fields, line[1:5], strict=True) if f and v},
+            [line.row],
+        )
         for line in run
     ]
 
@@ -80,7 +87,12 @@ def _runs(rows: Sequence[Row], decimal: str | None) -> Iterator[tuple[float, lis
 
 
 def _merit(run: Sequence[_Line], adds_up: bool, is_closed: bool) -> float:
-    return 4 * adds_up + is_closed + len(run) ** 0.5 + 3 * sum(bool(x.quantity) for x in run) / len(run)
+    return (
+        4 * adds_up
+        + is_closed
+        + len(run) ** 0.5
+        + 3 * sum(bool(x.quantity) for x in run) / len(run)
+    )
 
 
 def _words(row: Row) -> list[str]:
@@ -102,7 +114,11 @@ def _parse(row: Row, decimal: str | None) -> _Line | None:
     if end < 1 or shape_of(words[end]) != "number" or "%" in words[end]:
         return None
     value = number_in(words[end], decimal)
-    if value is None or not _MONEY.search(" ".join(words[end - 1 :][-2 - flags :]) if _FLAG.fullmatch(words[end - 1]) else " ".join(words[end:])):
+    if value is None or not _MONEY.search(
+        " ".join(words[end - 1 :][-2 - flags :])
+        if _FLAG.fullmatch(words[end - 1])
+        else " ".join(words[end:])
+    ):
         return None
     start = end
     while start and (shape_of(words[start - 1]) == "number" or _SIGN.fullmatch(words[start - 1])):
@@ -122,7 +138,14 @@ def _divide(
         if (p or not count) and multiplies(numbers[q], numbers[p], value):
             leads = bool(count) and q == 0
             name = " ".join(words[: p if leads else min(p, q)])
-            return _Line(row, _trimmed(name[count.end() :] if leads and count else name), figures[q].strip("x×@"), figures[p].strip("x×@"), amount, value)
+            return _Line(
+                row,
+                _trimmed(name[count.end() :] if leads and count else name),
+                figures[q].strip("x×@"),
+                figures[p].strip("x×@"),
+                amount,
+                value,
+            )
     money = next((at for at in places if _MONEY.search(words[at])), len(words))
     name = " ".join(words[:money])
     if count and (count[2] or row.cells[0].text == count[1]):

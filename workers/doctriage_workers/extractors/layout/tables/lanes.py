@@ -5,6 +5,7 @@ from bisect import bisect_left
 from collections.abc import Iterator
 
 from doctriage_workers.extractors.layout.tables.cells import Cell, Row
+from doctriage_workers.extractors.layout.tables.terms import is_known
 from doctriage_workers.extractors.layout.tables.wanted import LIKELY, Wanted
 
 _LABEL = re.compile(r"[^:\d]*")
@@ -46,8 +47,15 @@ def _lane_starts(row: Row, wanted: Wanted) -> range:
     size = len(labels) // lanes
     if lanes < 2 or len(labels) % lanes or set(labels[::size]) != {label}:
         return range(0)
-    is_labelled = label != first.text or (size > 1 and labels == labels[:size] * lanes)
-    return range(size, len(labels), size) if is_labelled and wanted.best(label) >= LIKELY else range(0)
+    has_values = not all(cell.shape == "text" and is_known(cell.text) for cell in row.cells)
+    is_labelled = label != first.text or (
+        size > 1 and (has_values or labels == labels[:size] * lanes)
+    )
+    return (
+        range(size, len(labels), size)
+        if is_labelled and (wanted.best(label) >= LIKELY or is_known(label))
+        else range(0)
+    )
 
 
 def _stays_in_lanes(row: Row, first: Row, edges: list[float], limits: list[float]) -> bool:

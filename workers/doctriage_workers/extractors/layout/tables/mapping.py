@@ -15,6 +15,7 @@ from doctriage_workers.extractors.layout.tables.wanted import LIKELY, Target, Wa
 
 _WEAK = 0.36
 _GUESS = 0.25
+_PROSE_GUESS = 0.44
 _BY_VALUES = 0.8
 _ROWS_TO_TRY = 12
 
@@ -46,6 +47,11 @@ class Mapping:
     def fields(self) -> set[str]:
         return self.columns.keys() | self.grid.labelled
 
+    def forget_guesses(self) -> None:
+        """For a layout that turns out to hold no rows."""
+        self.columns = {n: key for n, key in self.columns.items() if self.scores[n] > _PROSE_GUESS}
+        self.scores = {name: self.scores[name] for name in self.columns}
+
     @property
     def strength(self) -> float:
         labelled = self.grid.labelled - self.columns.keys()
@@ -55,12 +61,22 @@ class Mapping:
         """Finds columns for the other fields, but for those `stated` outside the columns."""
         for name, key in list(self.columns.items()):
             # A text set far from its heading may have been put in the next column.
-            if self._wanted.targets[name].is_prose and not self.grid.shapes[key] and self.scores[name] < 1.2:
+            if (
+                self._wanted.targets[name].is_prose
+                and not self.grid.shapes[key]
+                and self.scores[name] < 1.2
+            ):
                 del self.columns[name], self.scores[name]
-                self._merits = {pair: merit for pair, merit in self._merits.items() if pair[1] != key}
+                self._merits = {
+                    pair: merit for pair, merit in self._merits.items() if pair[1] != key
+                }
                 self._lost.add(name)
         self._by_arithmetic()
+        named = set(self.columns)
         self._by_heading(_WEAK, self.grid.labelled)
+        self.guessed |= {
+            n for n in self.columns.keys() - named if self._wanted.targets[n].expects == "number"
+        }
         left = [t for t in self._wanted.targets.values() if t.name not in self.fields]
         left = [t for t in left if t.name not in stated or t.is_prose]
         for target in sorted(left, key=_guessing_order):
@@ -69,10 +85,16 @@ class Mapping:
     def follow(self, other: "Mapping") -> None:
         """Takes the fields of a table whose columns are like these in all but their headings."""
         mine, theirs = (
-            {key: shapes.most_common(1)[0][0] in TYPED for key, shapes in each.grid.shapes.items() if shapes}
+            {
+                key: shapes.most_common(1)[0][0] in TYPED
+                for key, shapes in each.grid.shapes.items()
+                if shapes
+            }
             for each in (self, other)
         )
-        named = {name: key for name, key in self.columns.items() if self.scores[name] > 2 * _GUESS}
+        named = {
+            name: key for name, key in self.columns.items() if self.scores[name] > _PROSE_GUESS
+        }
         agrees = named.items() <= other.columns.items() and (named or len(mine) > 4)
         if other is not self and mine == theirs and agrees and not self.lesson.columns:
             self.columns, self.guessed = dict(other.columns), set(other.guessed)
@@ -84,9 +106,15 @@ class Mapping:
         amount = billing_of(self._wanted).amount
         taken = {key for name, key in self.columns.items() if name != amount}
         concepts = {k: concepts_of(name) for k, name in self.grid.names.items() if k not in taken}
-        out, into = (next((k for k in concepts if c in concepts[k]), None) for c in ("debit", "credit"))
+        out, into = (
+            next((k for k in concepts if c in concepts[k]), None) for c in ("debit", "credit")
+        )
         is_named = self.scores.get(amount or "", 0) > 0.9
-        return (amount, out, into) if amount and out and into and out != into and not is_named else None
+        return (
+            (amount, out, into)
+            if amount and out and into and out != into and not is_named
+            else None
+        )
 
     def _take(self, name: str, key: str, score: float) -> None:
         self.columns[name], self.scores[name] = key, score
@@ -104,7 +132,10 @@ class Mapping:
         targets = self._wanted.targets
         scores = self._wanted.scores(self.grid.names.get(key, ""))
         merits = {name: score * self._fit(targets[name], key) for name, score in scores.items()}
-        if key in self.grid.shapes and len(set(self._texts(key))) == 1 < self.grid.shapes[key].total():
+        if (
+            key in self.grid.shapes
+            and len(set(self._texts(key))) == 1 < self.grid.shapes[key].total()
+        ):
             # The same words on every page are more likely its furniture.
             merits = {name: merit * (1 if merit > 0.7 else 0.6) for name, merit in merits.items()}
         for target in targets.values():
@@ -165,11 +196,13 @@ class Mapping:
             return
         if target.is_prose:
             key = max(fitting, key=lambda key: sum(map(len, self._texts(key))))
-            self._take(target.name, key, 2 * _GUESS)
+            self._take(target.name, key, _PROSE_GUESS)
             return
         is_last = target.name == billing_of(self._wanted).amount and not any(
             "balance" in each.concepts for each in left
         )
+        # Of two columns of money, the first is this period's.
+        is_last &= len(fitting) != 2 or all(len(text) < 4 for text in self._texts(fitting[0]))
         self._take(target.name, fitting[-1 if is_last else 0], _GUESS)
         alike = [each for each in self._wanted.targets.values() if each.expects == target.expects]
         if len(fitting) > 1 or len(alike) > 1 or target.expects not in ("number", "date", "text"):
@@ -182,19 +215,26 @@ class Mapping:
         if target.is_prose:
             is_other = is_known(heading) and not concepts_of(heading) & {"product", "party", "name"}
             is_other &= target.name not in self._lost or "sku" not in concepts_of(heading)
-            return not is_other and "note" not in target.concepts and 2 * shapes.total() > len(self.grid.sample)
+            return (
+                not is_other
+                and "note" not in target.concepts
+                and 2 * shapes.total() > len(self.grid.sample)
+            )
         if is_known(heading):
             return False
         texts = self._texts(key)
         if "year" in target.concepts:
             return all(text.isdigit() and 1900 <= int(text[:9]) <= 2100 for text in texts)
         counts_up = len(texts) > 2 and all(
-            a.isdigit() and b.isdigit() and int(b[:9]) in (int(a[:9]) + 1, 1) for a, b in pairwise(texts)
+            a.isdigit() and b.isdigit() and int(b[:9]) in (int(a[:9]) + 1, 1)
+            for a, b in pairwise(texts)
         )
         if counts_up:
             return "position" in target.concepts or target.expects == "code"
         if target.expects == "code":
-            return shapes["text"] < 0.5 * shapes.total() and not any("." in t or "," in t for t in texts)
+            return shapes["text"] < 0.5 * shapes.total() and not any(
+                "." in t or "," in t for t in texts
+            )
         return True
 
 

@@ -9,7 +9,7 @@ from typing import TypeAlias
 from doctriage_workers.extractors.layout.tables.cells import TYPED, Shape
 from doctriage_workers.extractors.layout.tables.columns import Placed
 from doctriage_workers.extractors.layout.tables.sections import Layout, Section
-from doctriage_workers.extractors.layout.tables.summaries import PAGE_NUMBER, summary_of
+from doctriage_workers.extractors.layout.tables.summaries import PAGE_NUMBER, sums_up
 from doctriage_workers.extractors.layout.tables.wanted import LIKELY, Wanted
 
 Pattern: TypeAlias = tuple[tuple[str, Shape], ...]
@@ -42,7 +42,7 @@ class Profile:
             pattern_of(placed)
             for section in layout.sections
             for placed in section.placed
-            if len(placed.cells) > 1 and not _is_summary(placed)
+            if len(placed.cells) > 1 and not sums_up(placed.row)
         )
         shapes: dict[str, Counter[Shape]] = defaultdict(Counter)
         rows = 0
@@ -78,14 +78,18 @@ class Profile:
             return Fit.FULL
         if self.lead in figures and (has_amount or hits >= 0.5 * len(self.usual)):
             return Fit.FAIR
-        if hits >= 0.65 * len(self.usual) and (has_amount or not self._amounts):
+        if hits >= 0.65 * len(self.usual) and (
+            has_amount or not self._amounts or (figures and self.usual[0] in sound)
+        ):
             return Fit.FAIR
-        return Fit.FAINT if has_amount and sound - self.typed and not clashes else Fit.NONE
+        return Fit.FAINT if figures and sound - self.typed and not clashes else Fit.NONE
 
     def _clashes(self, key: str, shape: Shape) -> bool:
         if shape == "blank" or key not in self.typed:
             return False
-        return shape in ("text", "mixed") or (shape != "code" and (shape == "date") != (key in self.dates))
+        return shape in ("text", "mixed") or (
+            shape != "code" and (shape == "date") != (key in self.dates)
+        )
 
 
 def column_order(key: str) -> tuple[int, str]:
@@ -104,11 +108,6 @@ def _names_a_number(heading: str, wanted: Wanted) -> bool:
     return bool(best) and scores[best] >= LIKELY and wanted.targets[best].expects == "number"
 
 
-def _is_summary(placed: Placed) -> bool:
-    first = placed.row.cells[0]
-    return first.shape != "date" and summary_of(placed.row) in ("total", "carried")
-
-
 def _first_row(section: Section, figures: set[str]) -> Pattern | None:
     """The pattern of the first line that can be a row, past titles and remarks."""
     lines = [
@@ -116,8 +115,8 @@ def _first_row(section: Section, figures: set[str]) -> Pattern | None:
         for placed in section.placed[: 3 * _FIRST_ROWS]
         if len(placed.cells) > 1 and not PAGE_NUMBER.search(placed.row.line.text)
     ]
-    end = next((at for at, placed in enumerate(lines) if at and _is_summary(placed)), _FIRST_ROWS)
-    lines = [placed for placed in lines[:end] if not _is_summary(placed)] or lines[:1]
+    end = next((at for at, placed in enumerate(lines) if at and sums_up(placed.row)), _FIRST_ROWS)
+    lines = [placed for placed in lines[:end] if not sums_up(placed.row)] or lines[:1]
     widest = min(max((len(each.cells) for each in lines), default=0), len(section.columns.keys))
     full = [placed for placed in lines if len(placed.cells) >= 0.6 * widest]
     counted = (

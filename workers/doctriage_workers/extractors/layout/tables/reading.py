@@ -10,9 +10,10 @@ from doctriage_shared.tasks.schema import Table, show_path
 from doctriage_shared.tasks.shaping import shape
 from doctriage_workers.extractors.layout.tables.assembly import Item, assemble
 from doctriage_workers.extractors.layout.tables.cells import Row, rows_of
-from doctriage_workers.extractors.layout.tables.completeness import doubts
+from doctriage_workers.extractors.layout.tables.completeness import add_up, doubts
 from doctriage_workers.extractors.layout.tables.entries import Entry
 from doctriage_workers.extractors.layout.tables.itemized import itemized
+from doctriage_workers.extractors.layout.tables.labels import guess_labels
 from doctriage_workers.extractors.layout.tables.lanes import unfold
 from doctriage_workers.extractors.layout.tables.lessons import TableLesson, TableLessons
 from doctriage_workers.extractors.layout.tables.lists import listed
@@ -34,17 +35,21 @@ class FoundTable(NamedTuple):
 
 
 class Attempt(NamedTuple):
-    """One way of reading the table. `guessed` fields got their columns by elimination."""
+    """One way of reading the table. `guessed` fields got their columns by elimination.
+
+    It `is_confirmed` if printed totals bear out all its rows.
+    """
 
     survey: Survey
     items: list[Item]
     flats: list[Flat]
     doubts: list[str]
     guessed: set[str]
+    is_confirmed: bool
 
     @property
     def merit(self) -> float:
-        cells = sum(item.filled for item in self.items)
+        cells = sum(item.filled**2 for item in self.items)
         return cells * (0.6 if self.doubts else 1) * (0.8 if self.guessed else 1)
 
 
@@ -57,7 +62,7 @@ def read_table(
     problems = [Reason("incomplete", f"{show_path(path)}: {doubt}", path) for doubt in best.doubts]
     if best.guessed:
         fields = ", ".join(sorted(task.fields[name].key.replace("_", " ") for name in best.guessed))
-        text = f"{show_path(path)}: no heading says which column holds {fields}"
+        text = f"{show_path(path)}: no heading says where to find {fields}"
         problems.append(Reason("guessed", text, path))
     rows = shape(table, nested(table, best.flats), places.conventions, problems, path)
     lines = frozenset(row.line.number for item in best.items for row in item.rows)
@@ -65,8 +70,24 @@ def read_table(
 
 
 def best_attempt(wanted: Wanted, places: Places, lesson: TableLesson) -> Attempt:
+    rows = rows_of(places.content)
+
+    def best_for(wanted: Wanted) -> Attempt:
+        attempts = _attempts(unfold(rows, wanted), wanted, places, lesson)
+        return max(attempts, key=lambda attempt: attempt.merit)
+
+    best = best_for(wanted)
+    if guesses := guess_labels(best.survey, best.items):
+        best = best_for(Wanted(wanted.task, wanted.table, {**wanted.taught, **guesses}))
+        best.guessed.update(guesses.values())
+    return best
+
+
+def surveys_of(wanted: Wanted, places: Places) -> Iterator[Survey]:
+    """Each way of reading a document, without lessons: by its headings, and then without."""
     rows = unfold(rows_of(places.content), wanted)
-    return max(_attempts(rows, wanted, places, lesson), key=lambda attempt: attempt.merit)
+    for attempt in _attempts(rows, wanted, places, TableLesson()):
+        yield attempt.survey
 
 
 def _attempts(
@@ -80,11 +101,18 @@ def _attempts(
 
     strict = survey()
     first = _attempt(strict, strict.headed(), places)
-    if strict.tables and any(mapping.grid.body.unread for mapping in strict.tables) and first.doubts:
+    if (
+        strict.tables
+        and any(mapping.grid.body.unread for mapping in strict.tables)
+        and first.doubts
+    ):
         lenient = survey(lenient=True)
         second = _attempt(lenient, lenient.headed(), places)
-        if len(second.doubts) < len(first.doubts):
+        if second.is_confirmed:
             first = second
+        elif not any(mapping.grid.profile.lead for mapping in strict.tables):
+            # With no number or date to begin a row, such lines are more likely rows than not.
+            first = second._replace(doubts=second.doubts or first.doubts)
     yield first
     is_sound = len(first.items) > _MANY_CARDS or bool(strict.tables)
     if first.items and is_sound and not (first.doubts and first.guessed):
@@ -98,12 +126,13 @@ def _attempts(
     if layout := headless_layout(inside):
         bare = survey()
         entries = bare.entries([bare.map(layout)])
-        if bare.tables:
-            yield _attempt(bare, entries, places)
+        yield _attempt(bare, entries if bare.tables else [], places)
 
 
 def _attempt(survey: Survey, entries: list[Entry], places: Places) -> Attempt:
     items, scraps = assemble(entries, survey.wanted)
     flats = typed_items(items, survey.wanted, places)
     guessed = {name for mapping in survey.tables for name in mapping.guessed}
-    return Attempt(survey, items, flats, list(doubts(survey, entries, items, flats, scraps)), guessed)
+    added = add_up(survey, entries, items, flats)
+    found = list(doubts(survey, entries, items, scraps, added))
+    return Attempt(survey, items, flats, found, guessed, added.last is not None)

@@ -86,6 +86,9 @@ class Gatherer:
         row, body = placed.row, self._body
         fit = self._profile.fit(pattern_of(placed)) if len(placed.cells) > 1 else Fit.NONE
         summary = summary_of(row)
+        if waiting and fit < Fit.FULL and _announces_total(waiting[-1].row):
+            body.summaries.append(("closing", placed))
+            return False
         if summary and self._is_summary(placed, summary, fit):
             body.summaries.append((summary, placed))
             self._closed |= summary != "carried"
@@ -95,7 +98,11 @@ class Gatherer:
             # Below a card's labels, however few the values.
             if row.follows(section.part.heading[-1]) and not placed.spans and ":" not in row.text:
                 return True
-        elif self._is_stacked and (fit < Fit.FULL or not self._profile.typed) and self._has_rows(section):
+        elif (
+            self._is_stacked
+            and (fit < Fit.FULL or not self._profile.typed)
+            and self._has_rows(section)
+        ):
             return False
         if not fit or (fit < Fit.FULL and PAGE_NUMBER.search(row.line.text)):
             return False
@@ -112,7 +119,7 @@ class Gatherer:
                 return False
         elif fit < Fit.FULL and is_labelled:
             return False
-        elif fit == Fit.FAINT and not self._lenient:
+        elif fit == Fit.FAINT and not (self._lenient or row.in_grid):
             body.unread.append(row)
             return False
         self._closed = False
@@ -159,6 +166,10 @@ class Gatherer:
         cells = [record.anchor.cells.get(key) for record in records[self._since_total :]]
         total = sum(number_in(cell.text, self._decimal) or 0 for cell in cells if cell)
         return abs(total - (number_in(placed.cells[key].text, self._decimal) or 0)) < 0.015
+
+
+def _announces_total(row: Row) -> bool:
+    return len(row.cells) == 1 and row.cells[0].text.endswith(":") and summary_of(row) == "total"
 
 
 def _share_out(body: Body, between: list[tuple[Section, list[Placed]]], profile: Profile) -> None:
@@ -241,4 +252,8 @@ def _is_title(placed: Placed, lines: list[Placed], below: Record) -> bool:
     """Whether a line could head the rows below it. It may yet be the end of a wrapped text."""
     first, cells = placed.row.cells[0], below.anchor.row.cells
     is_last = placed is lines[len(lines) - len(below.lines)]
-    return is_last and len(placed.row.cells) <= 2 and first.left < cells[1 if len(cells) > 1 else 0].left + 2
+    return (
+        is_last
+        and len(placed.row.cells) <= 2
+        and first.left < cells[1 if len(cells) > 1 else 0].left + 2
+    )

@@ -8,7 +8,7 @@ from typing import NamedTuple
 from doctriage_workers.extractors.layout.tables.cells import TYPED, Cell, Row
 from doctriage_workers.extractors.layout.tables.columns import Columns, Placed
 from doctriage_workers.extractors.layout.tables.headings import column_heads, find_bands
-from doctriage_workers.extractors.layout.tables.summaries import summary_of
+from doctriage_workers.extractors.layout.tables.summaries import summary_of, sums_up
 from doctriage_workers.extractors.layout.tables.terms import fold
 from doctriage_workers.extractors.layout.tables.wanted import Wanted
 
@@ -46,9 +46,7 @@ def parts_of(rows: list[Row], wanted: Wanted) -> list[Part]:
     ends = [band.start for band in bands[1:]] + [len(rows)]
     floors = [0] + [band.end for band in bands]
     return [
-        Part(
-            rows[max(start - _TITLE_LINES, floor) : start][::-1], rows[start:stop], rows[stop:end]
-        )
+        Part(rows[max(start - _TITLE_LINES, floor) : start][::-1], rows[start:stop], rows[stop:end])
         for (start, stop), end, floor in zip(bands, ends, floors, strict=False)
     ]
 
@@ -88,7 +86,7 @@ def sample_of(rows: Sequence[Row], width: int) -> list[Row]:
     for row in rows:
         if len(row.cells) < 2 or row.cells[0].text.endswith(":"):
             continue
-        if summary_of(row) not in ("total", "carried"):
+        if not sums_up(row):
             full.append(row)
         elif full and len(rows) < 3 * _SAMPLE:
             break
@@ -102,9 +100,16 @@ def headless_layout(rows: list[Row]) -> Layout | None:
     alike: dict[tuple[bool, ...], list[Row]] = defaultdict(list)
     for row in rows:
         pattern = tuple(cell.shape in TYPED for cell in row.cells)
-        if len(pattern) > 1 and any(pattern) and not summary_of(row) and ":" not in row.cells[0].text:
+        if (
+            len(pattern) > 1
+            and any(pattern)
+            and not summary_of(row)
+            and ":" not in row.cells[0].text
+        ):
             alike[pattern].append(row)
-    weights = Counter({pattern: (len(like) - 1) * len(pattern) ** 2 for pattern, like in alike.items()})
+    weights = Counter(
+        {pattern: (len(like) - 1) * len(pattern) ** 2 for pattern, like in alike.items()}
+    )
     if not weights or not weights.most_common(1)[0][1]:
         return None
     pattern = weights.most_common(1)[0][0]

@@ -41,6 +41,8 @@ _KINDS = re.compile(f"{_CARRIED}|{_TOTAL}")
 _CLOSES = re.compile(_CLOSING)
 _ONLY_A_TOTAL = re.compile(rf"(?:{_TOTAL})(?:$| (?:for|fur|pour|de|of|por|per|voor)\b)")
 _RECAP = re.compile(r"\b(?:summary|recap\w*|totals|zusammenfassung|resumen|riepilogo)\b")
+_WORDY = ("text", "mixed")
+_ORDER: tuple[Summary, ...] = ("carried", "total", "closing")
 _LONGEST_LABEL = 70
 _LETTER = re.compile(r"[^\W\d_]")
 
@@ -51,8 +53,12 @@ def summary_of(row: Row) -> Summary | None:
     return next((kind for kind in _ORDER if kind in found), None) if any(found) else None
 
 
-_WORDY = ("text", "mixed")
-_ORDER: tuple[Summary, ...] = ("carried", "total", "closing")
+def sums_up(row: Row) -> bool:
+    """Whether a line is a total, as far as it shows alone: a dated or numbered one is not."""
+    summary = summary_of(row)
+    if summary != "total":
+        return summary == "carried"
+    return row.cells[0].shape in _WORDY and not any(cell.shape == "date" for cell in row.cells)
 
 
 @lru_cache(maxsize=4096)

@@ -1,5 +1,6 @@
 """One reading of a document for one array: its layouts, and which of them hold the rows."""
 
+import re
 from collections.abc import Sequence
 from functools import cached_property
 from itertools import pairwise
@@ -24,13 +25,19 @@ from doctriage_workers.extractors.layout.tables.wanted import LIKELY, Wanted
 
 _NEARLY_AS_GOOD = 0.7
 _MOST_TIERS = 4
+_DIGIT = re.compile(r"\d")
 
 
 class Survey:
     """`tables` are the layouts taken to hold rows, and `others` the rest."""
 
     def __init__(
-        self, rows: list[Row], wanted: Wanted, lesson: TableLesson, decimal: str | None, lenient: bool
+        self,
+        rows: list[Row],
+        wanted: Wanted,
+        lesson: TableLesson,
+        decimal: str | None,
+        lenient: bool,
     ) -> None:
         self.rows = rows
         self.wanted = wanted
@@ -58,8 +65,16 @@ class Survey:
         """A heading of several lines has wrapped, or has a tier for each line of a record."""
         wrapped = self.map(layout)
         heading = layout.sections[0].part.heading if layout.sections else []
-        naming = [row for row in heading if any(self.wanted.best(c.text) >= LIKELY or is_known(c.text) for c in row.cells)]
-        if not 1 < len(heading) <= _MOST_TIERS or len(naming) < len(heading) or len(heading[0].cells) < max(2, *(0.7 * len(row.cells) for row in heading)):
+        naming = [
+            row
+            for row in heading
+            if any(self.wanted.best(c.text) >= LIKELY or is_known(c.text) for c in row.cells)
+        ]
+        if (
+            not 1 < len(heading) <= _MOST_TIERS
+            or len(naming) < len(heading)
+            or len(heading[0].cells) < max(2, *(0.7 * len(row.cells) for row in heading))
+        ):
             return [wrapped]
         records = wrapped.grid.body.records
         if len(records) < 2 and not any(len(record.lines) > 1 for record in records):
@@ -67,23 +82,50 @@ class Survey:
         parts = [section.part for section in layout.sections if section.headed]
         tiered = [self.map(each, len(heading)) for each in layouts_of(parts, self.wanted, slice(1))]
         unnamed = [key for key in tiered[0].grid.shapes if "+" in key]
-        return tiered if len(unnamed) < 2 and _yield(tiered[0]) > _yield(wrapped) + 0.15 else [wrapped]
+        # Tiers must be much the better reading if they cost rows.
+        margin = 0.25 * _yield(wrapped) if len(tiered[0].grid.body.records) < len(records) else 0.15
+        return (
+            tiered
+            if len(unnamed) < 2 and _yield(tiered[0]) > _yield(wrapped) + margin
+            else [wrapped]
+        )
 
     def entries(self, mappings: Sequence[Mapping]) -> list[Entry]:
         mappings = [mapping for mapping in mappings if self._records(mapping)]
         self._choose(mappings, self._stated(mappings))
-        entries = [e for m in self.tables for e in record_entries(m, self._wanted_records(m), "row", self.wanted)]
+        entries = [
+            e
+            for m in self.tables
+            for e in record_entries(m, self._wanted_records(m), "row", self.wanted)
+        ]
         taken = {entry.rows[0] for entry in entries}
-        taken |= {row for m in self.tables for s in m.grid.layout.sections for row in s.part.heading}
+        taken |= {
+            row for m in self.tables for s in m.grid.layout.sections for row in s.part.heading
+        }
         for mapping in self.others:
-            if not _has_run(mapping):
-                parts = record_entries(mapping, _firsts(self._records(mapping)), "part", self.wanted)
+            mapping.forget_guesses()
+            if firsts := _firsts(self._records(mapping), _has_run(mapping)):
+                parts = record_entries(mapping, firsts, "part", self.wanted)
                 entries += [part for part in parts if part.values]
                 if mapping.columns:
                     taken |= {part.rows[0] for part in parts}
-                    self._labels |= {row for s in mapping.grid.layout.sections for row in s.part.heading}
-        facts = [entry for entry in self._facts if entry.rows[0] not in taken and entry.rows[0] not in self._labels]
-        titles = title_entries(self.tables, {n for e in facts + entries for n in e.values}, self.wanted, self._above_cards(entries + facts))
+                    self._labels |= {
+                        row for s in mapping.grid.layout.sections for row in s.part.heading
+                    }
+        facts = [
+            entry
+            for entry in self._facts
+            if entry.rows[0] not in taken and entry.rows[0] not in self._labels
+        ]
+        titles = title_entries(
+            self.tables,
+            {n for e in facts + entries for n in e.values},
+            self.wanted,
+            self._above_cards(entries + facts),
+        )
+        # What stands at the top of the first page stands there on the others too.
+        running = {row.text for row in self.rows[:2]} if len(self.rows) > 40 else set()
+        titles = [t for t in titles if t.rows[0].text not in running or self.order[t.rows[0]] < 2]
         return self.in_order(entries + facts + titles)
 
     def _above_cards(self, entries: list[Entry]) -> list[Row]:
@@ -98,12 +140,21 @@ class Survey:
 
     def in_order(self, entries: list[Entry]) -> list[Entry]:
         """The entries with the totals among them, in reading order."""
-        totals = {p.row for m in self.tables for kind, p in m.grid.body.summaries if kind == "total"}
+        totals = {
+            p.row for m in self.tables for kind, p in m.grid.body.summaries if kind == "total"
+        }
         if not self.tables:
             used = {entry.rows[0] for entry in entries}
-            totals = {row for row in self.rows if row not in used and summary_of(row) == "total"}
+            rest = (row for row in self.rows if row not in used and _DIGIT.search(row.line.text))
+            totals = {row for row in rest if summary_of(row) == "total"}
         else:
-            totals |= {p.row for m in self.others if not _has_run(m) for kind, p in m.grid.body.summaries if kind == "total"}
+            totals |= {
+                p.row
+                for m in self.others
+                if not _has_run(m)
+                for kind, p in m.grid.body.summaries
+                if kind == "total"
+            }
         entries = [e for e in entries if e.rows[0] not in totals or self._is_field(e)]
         totals -= {entry.rows[0] for entry in entries}
         entries += [Entry("total", "total", {}, [row]) for row in totals]
@@ -124,15 +175,20 @@ class Survey:
         """Finds the labelled values, and gives the fields that stand outside the tables."""
         runs = [mapping for mapping in mappings if _has_run(mapping)]
         is_whole = any(len(m.columns) >= len(self.wanted.targets) for m in mappings)
-        best = max(runs, key=_worth, default=None)
-        anchors = {r.anchor.row for m in runs if m.strength > 1.5 or m is best for r in m.grid.body.records}
+        anchors = {r.anchor.row for m in runs if m.strength > 1.5 for r in m.grid.body.records}
         headings = {row for m in runs for s in m.grid.layout.sections for row in s.part.heading}
         rows = [row for row in self.rows if row not in anchors and row not in headings]
         in_tables = {r.anchor.row for m in runs for r in m.grid.body.records}
         self._facts = list(fact_entries(rows, self.wanted, set(rows) if is_whole else in_tables))
         stated = {name for entry in self._facts for name, value in entry.values.items() if value}
         stated = {name for name in stated if self.wanted.targets[name].expects != "number"}
-        return stated.union(*(m.columns for m in mappings if m not in runs and len(m.columns) < 3 and len(mappings) > 1))
+        return stated.union(
+            *(
+                m.columns
+                for m in mappings
+                if m not in runs and len(m.columns) < 3 and len(mappings) > 1
+            )
+        )
 
     def _choose(self, mappings: Sequence[Mapping], stated: set[str]) -> None:
         count = len(self.wanted.targets)
@@ -141,12 +197,16 @@ class Survey:
             m
             for m in mappings
             if not m.lesson.ignored
-            and (_has_run(m) or len(m.fields) >= 0.6 * count or (m is leader and len(self._records(m)) == 1))
+            and (
+                _has_run(m)
+                or len(m.fields) >= 0.6 * count
+                or (m is leader and len(self._records(m)) == 1)
+            )
         ]
         for mapping in candidates:
             mapping.complete(stated - mapping.columns.keys())
         best = max(candidates, key=_worth, default=None)
-        if best and best.strength >= min(1.4, 0.2 + 0.3 * count):
+        if best and (best.strength >= min(1.4, 0.2 + 0.3 * count) or _is_filled(best, count)):
             for mapping in candidates:
                 mapping.follow(best)
             self.tables = [m for m in candidates if m is best or _is_as_good(m, best)]
@@ -162,27 +222,45 @@ class Survey:
             id(section.part)
             for table in self.tables
             for section in table.grid.layout.sections
-            if section.part.above and len(section.part.above[0].cells) == 1 and is_recap(section.part.above[0].text)
+            if section.part.above
+            and len(section.part.above[0].cells) == 1
+            and is_recap(section.part.above[0].text)
         }
-        parts = {id(record.section.part) for table in self.tables for record in self._records(table)}
+        parts = {
+            id(record.section.part) for table in self.tables for record in self._records(table)
+        }
         records = self._records(mapping)
         if not parts - recaps or 2 * len(recaps) > len(parts):
             return records
-        self.set_aside |= {p.row for s in mapping.grid.layout.sections if id(s.part) in recaps for p in s.placed}
+        self.set_aside |= {
+            p.row for s in mapping.grid.layout.sections if id(s.part) in recaps for p in s.placed
+        }
         return [record for record in records if id(record.section.part) not in recaps]
 
 
 def _worth(mapping: Mapping) -> float:
     """More for surer and better filled columns, and a little more for more rows."""
     shapes, rows = mapping.grid.shapes, max(len(mapping.grid.sample), 1)
-    empty = sum(score for name, score in mapping.scores.items() if 4 * shapes[mapping.columns[name]].total() < rows)
+    empty = sum(
+        score
+        for name, score in mapping.scores.items()
+        if 4 * shapes[mapping.columns[name]].total() < rows
+    )
     return mapping.strength - 0.5 * empty + 0.05 * log(len(mapping.grid.body.records) or 1)
+
+
+def _is_filled(mapping: Mapping, count: int) -> bool:
+    """Whether guesses found most fields in a table that has few other columns."""
+    spare = len(mapping.grid.shapes) - len(mapping.columns)
+    return len(mapping.columns) >= 0.7 * count and spare <= 1 and len(mapping.grid.body.records) > 4
 
 
 def _yield(mapping: Mapping) -> float:
     """More for surer columns that are filled in more rows, and less for lines left unread."""
     grid = mapping.grid
-    filled = sum(score * grid.shapes[mapping.columns[n]].total() for n, score in mapping.scores.items())
+    filled = sum(
+        score * grid.shapes[mapping.columns[n]].total() for n, score in mapping.scores.items()
+    )
     unread = len(grid.body.unread) / max(len(grid.body.records), 1)
     return filled / max(len(grid.sample), 1) + 0.8 * len(grid.labelled) - min(unread, 1)
 
@@ -192,19 +270,40 @@ def _is_as_good(mapping: Mapping, best: Mapping) -> bool:
         return True
     sure = mapping.fields - mapping.guessed
     spare = len(mapping.grid.shapes) - len(mapping.columns)
-    is_other = spare > len(best.grid.shapes) - len(best.columns) + 2 and not sure >= best.fields - best.guessed
+    is_other = (
+        spare > len(best.grid.shapes) - len(best.columns) + 2
+        and not sure >= best.fields - best.guessed
+    )
     shared = len(sure & best.fields)
-    return not is_other and shared >= _NEARLY_AS_GOOD * len(best.fields) and mapping.strength >= 0.55 * best.strength
+    return (
+        not is_other
+        and shared >= _NEARLY_AS_GOOD * len(best.fields)
+        and mapping.strength >= 0.55 * best.strength
+    )
 
 
 def _has_run(mapping: Mapping) -> bool:
     """Whether rows follow one another, as they do not below the labels of a card."""
     runs = sum(
-        a.section is b.section and b.lines[0].row.gap_after(a.lines[-1].row) < 2.5 * b.anchor.row.height
+        a.section is b.section
+        and b.lines[0].row.gap_after(a.lines[-1].row) < 2.5 * b.anchor.row.height
         for a, b in pairwise(mapping.grid.body.records)
     )
     return 5 * runs >= len(mapping.grid.layout.sections)
 
 
-def _firsts(records: Sequence[Record]) -> list[Record]:
-    return [r for r in records if r.section.headed and r.lines[0] is r.section.placed[0]]
+def _firsts(records: Sequence[Record], has_run: bool) -> list[Record]:
+    """The values straight below each heading. Among rows, only those that stand apart."""
+    return [
+        record
+        for record, after in zip(records, [*records[1:], None], strict=True)
+        if record.section.headed
+        and record.anchor is record.section.placed[0]
+        and not (
+            has_run
+            and (
+                not after
+                or after.anchor.row.gap_after(record.lines[-1].row) < 0.9 * record.anchor.row.height
+            )
+        )
+    ]

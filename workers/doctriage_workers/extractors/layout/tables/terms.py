@@ -9,7 +9,9 @@ from doctriage_workers.extractors.layout.glossary import words_of
 
 _SECOND_SENSE = 0.85
 _LONGEST_PHRASE = 3
+_PER = ("per", "pro", "je", "par", "por")
 _PARTS = re.compile(r"\d+|(?:[^\da-z]|[a-z](?![A-Z][a-z]))*[a-z]?")
+_SPACED_OUT = re.compile(r"(?<=[\u3040-\u9fff])\s+(?=[\u3040-\u9fff])")
 _SIGNS = str.maketrans({"#": " no ", "№": " no ", "%": " percent ", "°": "o", "@": " each "})
 _ENDING = re.compile(r"(?<=\w{3})(?:ies|ing|ed|es|s|e|y)$")
 _FILLERS = frozenset(
@@ -50,7 +52,7 @@ def lexicon() -> Lexicon:
 @lru_cache(maxsize=4096)
 def fold(text: str) -> str:
     """Words and figures without case, accents or punctuation; camel case is taken apart."""
-    parts = _PARTS.findall(text.translate(_SIGNS))
+    parts = _PARTS.findall(_SPACED_OUT.sub("", text).translate(_SIGNS))
     return " ".join(w for part in parts for w in ((part,) if part.isdigit() else words_of(part)))
 
 
@@ -58,7 +60,7 @@ def fold(text: str) -> str:
 def terms_of(folded: str, longest: int = _LONGEST_PHRASE) -> tuple[Term, ...]:
     """The terms of a folded text, taking phrases of up to `longest` words as one."""
     senses, words = lexicon().senses, folded.split()
-    terms: list[Term] = []
+    terms = [_term("each")] if len(words) > 1 and words[0] in _PER else []
     at = 0
     while at < len(words):
         size = next((n for n in range(longest, 1, -1) if " ".join(words[at : at + n]) in senses), 1)
@@ -93,10 +95,12 @@ def likeness(a: Term, b: Term) -> float:
     if a.stem == b.stem:
         return 1.0
     shared = max((min(sure, b.senses.get(sense, 0)) for sense, sure in a.senses.items()), default=0)
-    if shared or (a.senses and b.senses):
+    shorter, longer = (a, b) if len(a.text) <= len(b.text) else (b, a)
+    if shared or shorter.senses:
         return 0.94 * shared
-    short, full = sorted((a.text, b.text), key=len)
-    return 0.85 if _abbreviates(short, full) else 0.0
+    short, full = shorter.text, longer.text
+    is_inflected = len(short) > 7 and full.startswith(short[:-2]) and len(full) - len(short) < 3
+    return 0.85 if is_inflected or _abbreviates(short, full) else 0.0
 
 
 def _abbreviates(short: str, full: str) -> bool:

@@ -92,11 +92,15 @@ def _is_met(sums: _Sums, block: Sequence[Total], name: str, decimal: str | None)
     if any(sums.reach(count, figure) for figure in figures):
         return True
     pairs = permutations(figures[:_MOST_FIGURES], 2) if len(block) > 1 else ()
-    return any(sums.reach(count, a + sign * b) for a, b in pairs if abs(a) > abs(b) for sign in (1, -1))
+    return any(
+        sums.reach(count, a + sign * b) for a, b in pairs if abs(a) > abs(b) for sign in (1, -1)
+    )
 
 
 def _faults(
-    blocks: Sequence[tuple[list[Total], set[str], int]], sums: Mapping[str, _Sums], decimal: str | None
+    blocks: Sequence[tuple[list[Total], set[str], int]],
+    sums: Mapping[str, _Sums],
+    decimal: str | None,
 ) -> Iterator[str]:
     met_in = Counter(name for _, met, _ in blocks for name in met)
     for block, met, last in blocks:
@@ -111,7 +115,9 @@ def _faults(
             added = (sums[name].before[count] - sums[name].before[last]) / 100
             is_usual = 2 * met_in[name] > len(blocks)
             figure = stated.get(name)
-            if (figure or added) and ((figure is not None and (not met or is_usual)) or (is_usual and not met)):
+            if (figure or added) and (
+                (figure is not None and (not met or is_usual)) or (is_usual and not met)
+            ):
                 printed = "the total" if figure is None else show_number(figure)
                 where = f"line {block[0].row.line.number + 1}"
                 yield f"rows {last + 1} to {count} add up to {show_number(added)}, not {printed} ({where})"

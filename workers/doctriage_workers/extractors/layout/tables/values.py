@@ -30,14 +30,14 @@ def typed_items(items: Sequence[Item], wanted: Wanted, places: Places) -> list[F
         flat = {}
         for name, text in item.texts.items():
             if (name, text) not in known:
-                known[name, text] = _typed(wanted.targets[name], text, places)
+                known[name, text] = typed_text(wanted.targets[name], text, places)
             flat[name] = known[name, text]
         flats.append(flat)
     _work_out_prices(flats, wanted)
     return flats
 
 
-def _typed(target: Target, text: str, places: Places) -> Any:
+def typed_text(target: Target, text: str, places: Places) -> Any:
     field = target.field
     if field.kind == "boolean":
         text = _MARKS.get(text.casefold(), text)
@@ -59,7 +59,9 @@ def _with_year(text: str, places: Places) -> str | None:
     days = []
     for year in range(near.year - 1, near.year + 2):
         with suppress(BadValue):
-            days.append(parse_date(f"{text.rstrip('.')}{joint}{year}", places.conventions.day_first))
+            days.append(
+                parse_date(f"{text.rstrip('.')}{joint}{year}", places.conventions.day_first)
+            )
     return min(days, key=lambda day: abs(date.fromisoformat(day) - near), default=None)
 
 

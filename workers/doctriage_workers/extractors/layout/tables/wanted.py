@@ -75,6 +75,8 @@ class Names:
             for target in self.targets.values()
             for stem in {term.stem for size in (1, 3) for term in terms_of(target.key, size)}
         )
+        self._dates = sum(target.expects == "date" for target in self.targets.values())
+        self._named = {name for name, target in self.targets.items() if "name" in target.concepts}
         self.scores = lru_cache(maxsize=4096)(self._scores)
 
     def _scores(self, folded: str) -> dict[str, float]:
@@ -108,15 +110,24 @@ class Names:
             for term, in_description in zip(heading, described, strict=True)
         ]
         weights = [
-            _weight(term) if term.senses or sure else _UNKNOWN_WEIGHT
+            _weight(term) if sure or _names_a_value(term) else _UNKNOWN_WEIGHT
             for term, sure in zip(heading, meant, strict=True)
         ]
         in_description = _mean(described, weights)
         by_name = said**0.55 * _mean(meant, weights) ** 0.75
         if max(matches) < 0.82 and not all(meant):
             by_name *= 0.7  # A second sense, beside a word that points elsewhere.
-        elif target.key == "date":
-            by_name = max(by_name, 0.6 * said)  # Any date will do, if none is plainer.
+        if (
+            target.expects == "date"
+            and self._dates == 1
+            and any("date" in t.senses for t in heading)
+        ):
+            # For a lone field of dates any date will do, if none is plainer.
+            by_name = max(by_name, 0.75 if len(heading) == 1 else 0.55)
+        if self._named == {target.name} and len(heading) == 1 and "name" in heading[0].senses:
+            by_name = max(by_name, 0.7)
+        if len(heading) == 1 and matches[-1] == 1 == self._uses[key[-1].stem] == _weight(key[-1]):
+            by_name = max(by_name, 0.78)  # The noun of its name, which no other field shares.
         telling = min(1.0, 0.4 + 0.3 * sum(weights))
         return float(max(by_name + 0.05 * in_description, _DESCRIBED * in_description**2 * telling))
 
@@ -124,12 +135,15 @@ class Names:
         """Such as "date" over a date, or "claim" in a table of claims."""
         implied = {"number": "amount", "date": "date", "code": "number", "text": "name"}
         if target.expects == "number" and term.senses.keys() & {"net", "gross"}:
-            said = target.concepts.union(*(each.senses for each in target.described)) & {"net", "gross"}
+            said = target.concepts.union(*(each.senses for each in target.described)) & {
+                "net",
+                "gross",
+            }
             return 0.0 if said else 1.0 if "net" in term.senses else 0.7
         if target.expects == "number" and term.text == "total":
             return "total" not in self._uses and "amount" not in target.concepts
-        return term.senses.get(implied.get(target.expects, "")) == 1 or (
-            _best(term, self._subject) == 1 and term.stem not in self._uses
+        return (
+            term.senses.get(implied.get(target.expects, "")) == 1 or _best(term, self._subject) == 1
         )
 
 
@@ -142,6 +156,11 @@ def _own_name(field: Field) -> str:
 def _weight(term: Term) -> float:
     vague = any(term.senses.get(sense) == 1 for sense in _VAGUE)
     return _VAGUE_WEIGHT if vague and " " not in term.text else 1.0
+
+
+def _names_a_value(term: Term) -> bool:
+    """Such as "tax", which makes another thing of an amount. "Loss" only qualifies."""
+    return any(lexicon().kinds[sense] or sense in ("net", "gross") for sense in term.senses)
 
 
 def _best(term: Term, others: Sequence[Term]) -> float:
@@ -159,7 +178,7 @@ class Wanted:
         self.task = task
         self.table = table
         self._names = _names(task, table.name)
-        self._taught = taught
+        self.taught = taught
         self.targets = self._names.targets
 
     def scores(self, label: str) -> dict[str, float]:
@@ -168,8 +187,10 @@ class Wanted:
             return {}
         folded = fold(label)
         scores = self._names.scores(folded)
-        taught = self._taught.get(folded)
-        return scores | {taught: max(1.0, scores.get(taught, 0))} if taught in self.targets else scores
+        taught = self.taught.get(folded)
+        return (
+            scores | {taught: max(1.0, scores.get(taught, 0))} if taught in self.targets else scores
+        )
 
     def best(self, label: str) -> float:
         return max(self.scores(label).values(), default=0.0)
@@ -177,6 +198,19 @@ class Wanted:
     @property
     def has_siblings(self) -> bool:
         return len(_arrays(self.task).targets) > 1
+
+    @property
+    def has_twin(self) -> bool:
+        """Whether another array has mostly the same fields."""
+        keys = {target.key for target in self.targets.values()}
+        others = (
+            _names(self.task, name)
+            for name in _arrays(self.task).targets
+            if name != self.table.name
+        )
+        return any(
+            len(keys & {t.key for t in o.targets.values()}) > 0.6 * len(keys) for o in others
+        )
 
     def array_named(self, title: str) -> str | None:
         """Which of the schema's arrays a title names."""
@@ -198,9 +232,14 @@ def _names(task: RecordTask, name: str) -> Names:
 
 @lru_cache(maxsize=64)
 def _arrays(task: RecordTask) -> Names:
-    """The arrays that lie in no other, each as if it were a field."""
-    outer = [t for t in task.tables.values() if not any(t.name.startswith(f"{n}.") for n in task.tables)]
-    return Names([Field(table.name, "any", table.description) for table in outer], "")
+    """The outer arrays, each as if it were a field."""
+    return Names([Field(t.name, "any", t.description) for t in outer_tables(task)], "")
+
+
+def outer_tables(task: RecordTask) -> list[Table]:
+    """The arrays that lie in no other."""
+    tables = task.tables
+    return [t for t in tables.values() if not any(t.name.startswith(f"{name}.") for name in tables)]
 
 
 def _fields(node: Node) -> Iterator[Field]:

@@ -1,0 +1,263 @@
+"""Kinds of table to generate: their fields, the headings that senders give them, and values."""
+
+from collections.abc import Callable
+from datetime import date, timedelta
+from typing import NamedTuple
+
+FIRST = "Ana Boris Chen Dara Emil Farah Gus Hana Ivo Jun Kira Luis Mona Nils Omar Pia".split()
+LAST = "Abbot Bauer Costa Diaz Evans Fuchs Grant Haas Ito Jones Klein Lopez Moreau Novak".split()
+STATES = "Alabama,Arizona,Colorado,Georgia,Iowa,Maine,New Mexico,North Dakota,Ohio,Texas".split(",")
+GOODS = """steel bracket,copper pipe 15 mm,oak shelf,LED bulb E27,wall anchor,cable reel 50 m,door hinge,
+paint roller,safety gloves,work lamp,hose clamp,service visit,floor tile 30x30,filter cartridge""".split(
+    ","
+)
+DETAILS = """with mounting screws and washers,for outdoor use in wet rooms,as agreed on site last spring,
+packed in boxes of twelve,brushed finish and rounded edges""".split(",")
+EVENTS = """hail damage to roof and hood,reversed into a parked van at the depot,load shifted on a bend,
+windscreen cracked by gravel,mirror torn off in a narrow lane while passing a bus""".split(",")
+SHOPS = "Corner Bakery,Hill Pharmacy,Metro Fuel 204,Total Fitness Club,Lake Books,City Water".split(
+    ","
+)
+
+
+class Column(NamedTuple):
+    """`key` is "" for a column that the schema does not ask for."""
+
+    key: str
+    kind: str
+    headings: str
+    make: Callable
+    sparse: float = 0.0
+    adds: bool = False
+
+
+class Domain(NamedTuple):
+    name: str
+    columns: list[Column]
+    group: Column | None = None
+    sums: tuple[str, ...] = ()
+
+
+def person(rng, row):
+    return f"{rng.choice(FIRST)} {rng.choice(LAST)}"
+
+
+def day(rng, row):
+    return date(2024, 1, 1) + timedelta(rng.randrange(600))
+
+
+def money(most):
+    return lambda rng, row: round(rng.uniform(1, most), 2)
+
+
+def code(pattern):
+    signs = {"9": "0123456789", "A": "ABCDEFGHJKLMNPRSTUVWXYZ"}
+    return lambda rng, row: "".join(rng.choice(signs.get(c, c)) for c in pattern)
+
+
+def one_of(*values):
+    return lambda rng, row: rng.choice(values).strip()
+
+
+def goods(rng, row):
+    text = rng.choice(GOODS).strip()
+    text = text[0].upper() + text[1:]
+    return f"{text} {rng.choice(DETAILS).strip()}" if rng.random() < 0.35 else text
+
+
+def balance(rng, row):
+    return round(row["before"].get("balance", 9000) + (row["credit"] or 0) - (row["debit"] or 0), 2)
+
+
+C = Column
+DOMAINS = [
+    Domain(
+        "invoice",
+        [
+            C("", "string", "Item no.|SKU|Art.-Nr.|Réf.|Código", code("AA-9999")),
+            C("description", "string", "Description|Item|Bezeichnung|Désignation|Concepto", goods),
+            C(
+                "quantity",
+                "integer",
+                "Qty|Units|Menge|Qté|Cant.",
+                lambda rng, _: rng.randint(1, 40),
+            ),
+            C("", "string", "UoM|Unit|Einheit|Unité|Ud.", one_of("pcs", "box", "h")),
+            C("unit_price", "number", "Unit price|Rate|Einzelpreis|P.U. HT|Precio", money(900)),
+            C("", "string", "VAT %|Tax|MwSt.|TVA|IVA", one_of("19%", "7%")),
+            C(
+                "amount",
+                "number",
+                "Amount|Line total|Gesamt|Montant HT|Importe",
+                lambda _, row: round(row["quantity"] * row["unit_price"], 2),
+                adds=True,
+            ),
+        ],
+    ),
+    Domain(
+        "vehicles",
+        [
+            C("vehicle_number", "string", "Veh #|Unit No.|Vehicle ID", code("9999")),
+            C("plate_number", "string", "Plate|License Plate|Tag No.", code("AAA9999"), 0.4),
+            C("year", "integer", "Year|Yr|Model Year", lambda rng, _: rng.randint(1999, 2025)),
+            C("make", "string", "Make|Manufacturer|Mfr.", one_of("Volvo", "Mack", "Great Lakes")),
+            C("model", "string", "Model", one_of("VNL", "579", "T680", "Dry Van", "Anthem")),
+            C("", "string", "VIN|Serial No.", code("9AAAA99A9AA999999")),
+            C("body_type", "string", "Body Type|Body|Body Style", one_of("Tractor", "Trailer")),
+            C("", "number", "Stated Value|Cost New", money(90000), 0.3),
+        ],
+    ),
+    Domain(
+        "mileage",
+        [
+            C("state", "string", "State|Jurisdiction|Juris.", one_of(*STATES)),
+            C("taxable_miles", "number", "Taxable Miles|Taxable|Txbl Mi", money(7000), adds=True),
+            C("exempt_miles", "number", "Exempt Miles|Exempt|Off-road", money(90), adds=True),
+            C(
+                "total_miles",
+                "number",
+                "Total Miles|Total|Total Distance",
+                lambda _, row: round(row["taxable_miles"] + row["exempt_miles"], 2),
+                adds=True,
+            ),
+            C("", "string", "Flag|Chk", one_of("R", "E"), 0.7),
+        ],
+        C("vehicle", "string", "Unit|Vehicle|Truck No.", code("999")),
+    ),
+    Domain(
+        "claims",
+        [
+            C("claim_number", "string", "Claim Number|Claim #|File No.", code("A999-99999")),
+            C("claimant", "string", "Claimant|Claimant Name", person),
+            C("date_of_loss", "date", "Date of Loss|DOL|Accident Date", day),
+            C("date_closed", "date", "Date Closed|Closed|Close Dt", day, 0.5),
+            C(
+                "claim_status",
+                "string",
+                "Status|Claim Status",
+                one_of("Open", "Closed", "Reopened"),
+            ),
+            C("adjuster", "string", "Adjuster|Examiner|Handler", person),
+            C("description", "string", "Description|Loss Description|Details", one_of(*EVENTS)),
+            C("claim_paid", "number", "Paid|Total Paid|Payments", money(40000), adds=True),
+            C("claim_reserves", "number", "Reserve|Outstanding|Reserves", money(9000), adds=True),
+        ],
+        C("policy_number", "string", "Policy No.|Policy Number|Policy", code("AA9999999")),
+    ),
+    Domain(
+        "statement",
+        [
+            C("date", "date", "Date|Posting Date|Buchungstag|Fecha", day),
+            C(
+                "description",
+                "string",
+                "Description|Details|Verwendungszweck|Concepto",
+                one_of(*SHOPS),
+            ),
+            C("", "string", "Ref|Reference|Beleg|Referencia", code("A9999999"), 0.2),
+            C("debit", "number", "Debit|Paid out|Soll|Cargo", money(400), 0.3, True),
+            C(
+                "credit",
+                "number",
+                "Credit|Paid in|Haben|Abono",
+                lambda rng, row: None if row["debit"] else money(900)(rng, row),
+                adds=True,
+            ),
+            C("balance", "number", "Balance|Balance|Saldo|Saldo", balance),
+        ],
+        sums=(
+            "previous(rows.balance) + optional(rows.credit) - optional(rows.debit) = rows.balance",
+        ),
+    ),
+    Domain(
+        "prices",
+        [
+            C("sku", "string", "SKU|Part No.|Artikelnummer|Code", code("AA999-9")),
+            C("product_name", "string", "Product|Description|Bezeichnung|Article", goods),
+            C("", "string", "Pack|Pack size|VPE|Colisage", one_of("10", "25", "100")),
+            C("price", "number", "Price|List Price|Preis|Prix", money(300)),
+        ],
+        C(
+            "category",
+            "string",
+            "Category|Group|Warengruppe|Famille",
+            one_of("Fixings", "Lighting", "Garden tools", "Plumbing"),
+        ),
+    ),
+]
+
+HELD_BACK = [
+    Domain(
+        "drivers",
+        [
+            C("driver_name", "string", "Driver|Name|Operator Name", person),
+            C("date_of_birth", "date", "DOB|Birth Date|Born", day),
+            C("license_number", "string", "License No.|DL #|Lic. Number", code("A99999999")),
+            C("license_state", "string", "State|Lic. St|Issuing State", one_of("OH", "TX", "PA")),
+            C("date_hired", "date", "Hired|Hire Date|Start Date", day, 0.3),
+            C("", "string", "Class|CDL Class", one_of("A", "B")),
+            C(
+                "years_experience",
+                "integer",
+                "Yrs Exp|Experience|Years Driving",
+                lambda rng, _: rng.randint(1, 30),
+                0.2,
+            ),
+        ],
+    ),
+    Domain(
+        "fuel",
+        [
+            C("jurisdiction", "string", "Jurisdiction|State|Jur", one_of(*STATES)),
+            C(
+                "total_miles",
+                "integer",
+                "Total Miles|Distance|Miles",
+                lambda rng, _: rng.randint(10, 9000),
+                adds=True,
+            ),
+            C(
+                "taxable_gallons",
+                "number",
+                "Taxable Gallons|Txbl Gal|Gallons Used",
+                money(900),
+                adds=True,
+            ),
+            C(
+                "tax_paid_gallons",
+                "number",
+                "Tax Paid Gallons|Tax-Pd Gal|Gallons Bought",
+                money(900),
+                adds=True,
+            ),
+            C("tax_rate", "number", "Tax Rate|Rate|Rate per Gal", money(2)),
+            C(
+                "tax_due",
+                "number",
+                "Tax Due|Tax|Tax Owed",
+                lambda rng, _: round(rng.uniform(-90, 300), 2),
+                adds=True,
+            ),
+            C("", "number", "Interest|Penalty", money(9), 0.6),
+        ],
+        C("fuel_type", "string", "Fuel Type|Fuel", one_of("Diesel", "Gasoline", "Propane")),
+    ),
+    Domain(
+        "timesheet",
+        [
+            C("work_date", "date", "Date|Day|Datum", day),
+            C("project_code", "string", "Project|Job No.|Projekt", code("P-9999")),
+            C("task", "string", "Task|Work done|Tätigkeit", goods),
+            C("hours", "number", "Hours|Hrs|Stunden", money(9), adds=True),
+            C("hourly_rate", "number", "Rate|Per hour|Stundensatz", money(120)),
+            C(
+                "cost",
+                "number",
+                "Cost|Charge|Kosten",
+                lambda _, row: round(row["hours"] * row["hourly_rate"], 2),
+                adds=True,
+            ),
+        ],
+        C("employee", "string", "Employee|Staff member|Mitarbeiter", person),
+    ),
+]
