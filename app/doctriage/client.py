@@ -17,6 +17,8 @@ from doctriage.service.results import Result, results
 from doctriage.service.setup import Options, TaskLike, set_up, stored_task
 from doctriage.service.status import Status, status_of
 from doctriage.service.summary import Queued, Summary, queued, summarise
+from doctriage.service.tokens import Tokens
+from doctriage.service.webhooks import Webhooks
 from doctriage_shared.corpus import Corpus
 from doctriage_shared.errors import Conflict, UsageError
 from doctriage_shared.logs import configure_logs
@@ -48,11 +50,13 @@ class Triage:
     ) -> None:
         self.settings = Settings.from_environment(home=home and str(home), **settings)
         if not structlog.is_configured():
-            configure_logs(self.settings.log_level)
+            configure_logs(self.settings.log_level or "warning")
         self.runtime = Runtime(self.settings)
         self._store = self.runtime.store
         self._progress = progress
         self._crew = Crew(self.runtime)
+        self.tokens = Tokens(self._store)
+        self.webhooks = Webhooks(self._store)
 
     def __enter__(self) -> Self:
         return self
@@ -144,7 +148,9 @@ class Triage:
         """A document may be named by its id, the start of its id, or its name."""
         return history_of(self._store, self._document(id, task))
 
-    def retry(self, ids: Iterable[str] | None = None, task: TaskLike = None) -> Summary:
+    def retry(
+        self, ids: Iterable[str] | None = None, task: TaskLike = None, *, wait: bool = True
+    ) -> Summary:
         """Try these documents again; or all that failed, got no answer or are pending."""
         found = [self._document(id, task) for id in ([ids] if isinstance(ids, str) else ids or ())]
         if len({document.task_id for document in found}) > 1:
@@ -157,7 +163,7 @@ class Triage:
                 "reviewer's hands, or its file was never stored"
             )
         keys = [d.id for d in found] or with_steps(self.runtime, row.id)
-        self._work_on(keys)
+        self._work_on(keys if wait else ())
         return summarise(self._store, row.id, intake.as_entered(self._store, {*keys, *again}))
 
     def delete(self, id: str, task: TaskLike = None) -> None:
@@ -217,6 +223,7 @@ class Triage:
         row = set_up(self.runtime, corpus.task, options)
         with self._progress("importing", count) as advance:
             entered, problems = import_corpus(self.runtime, row, corpus, random_sample, advance)
+        self._work_on([each.document_id for each in entered])
         self._refit(row)
         summary = summarise(self._store, row.id, entered)
         return msgspec.structs.replace(summary, failures=summary.failures | dict(problems))
@@ -259,6 +266,14 @@ class Triage:
         """Copy the embedded store to an empty PostgreSQL database, and close it to new work."""
         with self._progress("copying rows", None) as advance:
             copying.move(self._store, database_url, advance)
+
+    def check_health(self) -> None:
+        """Raises DoctriageError unless the database, and Redis if one is set, can be reached."""
+        self._store.rows()
+        if self.settings.redis_url:
+            from doctriage_workers.redis_broker import ping
+
+            ping(self.settings.redis_url)
 
     def features(self, documents: Documents) -> Iterator[Labelled]:
         return features_of(self.runtime.readers, _sources(documents))

@@ -21,7 +21,7 @@ class Settings(Struct, frozen=True):
     home: str = ".doctriage"
     database_url: str | None = None
     redis_url: str | None = None
-    log_level: Literal["debug", "info", "warning", "error"] = "info"
+    log_level: Literal["debug", "info", "warning", "error"] | None = None
     concurrency: Count = 8
     lease_seconds: Seconds = 15
     grace_seconds: Annotated[float, Meta(ge=0)] = 8

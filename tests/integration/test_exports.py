@@ -39,7 +39,7 @@ def test_csv_has_a_line_for_each_row_and_no_formula(reviewed, tmp_path):
 def test_xlsx_has_typed_cells_and_each_total_once(reviewed, tmp_path):
     reviewed.export_to(tmp_path / "out.xlsx", "xlsx")
     book = CalamineWorkbook.from_path(tmp_path / "out.xlsx")
-    titles, document = book.get_sheet_by_name("documents").to_python()
+    titles, document = book.get_sheet_by_name("documents", load_merged_cells=False).to_python()
     cells = dict(zip(titles, document, strict=True))
     assert (cells["seller"], cells["invoice_number"], cells["total"]) == (
         "=SUM(A1)",
@@ -47,7 +47,7 @@ def test_xlsx_has_typed_cells_and_each_total_once(reviewed, tmp_path):
         -12.5,
     )
     assert cells["issue_date"] == datetime.date(2025, 3, 4)
-    titles, *rows = book.get_sheet_by_name("lines").to_python()
+    titles, *rows = book.get_sheet_by_name("lines", load_merged_cells=False).to_python()
     assert "total" not in titles
     assert [row[titles.index("amount")] for row in rows] == [-10, -2.5]
     assert b"<f>" not in zipfile.ZipFile(tmp_path / "out.xlsx").read("xl/worksheets/sheet1.xml")
@@ -55,7 +55,7 @@ def test_xlsx_has_typed_cells_and_each_total_once(reviewed, tmp_path):
 
 def test_corpus_never_writes_outside_its_folder(reviewed, tmp_path):
     reviewed.export_to(tmp_path / "out", "corpus")
-    written = [path for path in (tmp_path / "out").rglob("*.txt")]
+    written = (tmp_path / "out").rglob("*.txt")
     assert [(path.parent.name, path.read_text()) for path in written] == [
         ("documents", "An invoice")
     ]

@@ -138,7 +138,6 @@ def test_corpus_export_is_imported_whole(triage, tmp_path):
     triage.export_to(tmp_path / "out", "corpus")
     with Triage(tmp_path / "other") as other:
         assert other.import_corpus(tmp_path / "out").ok
-        other.retry()
         other.export_to(tmp_path / "again", "corpus")
         assert other.claim(reviewer="first") is None
         assert review_all(other, reviewer="second") == 1

@@ -9,7 +9,7 @@ from dramatiq.errors import ConnectionClosed
 from redis.backoff import NoBackoff
 from redis.retry import Retry
 
-from doctriage_shared.errors import UsageError
+from doctriage_shared.errors import DoctriageError, UsageError
 
 _WAIT_SECONDS = 1
 _BUSY_SECONDS = 0.005
@@ -27,6 +27,14 @@ def connect(url: str) -> RedisBroker:
     except ValueError:
         raise UsageError("DOCTRIAGE_REDIS_URL should look like redis://host:6379/0") from None
     return _Broker(client=client, middleware=[], namespace="doctriage")  # type: ignore[no-untyped-call]
+
+
+def ping(url: str) -> None:
+    try:
+        with connect(url).client as client:
+            client.ping()
+    except redis.RedisError as error:
+        raise DoctriageError(f"Redis cannot be reached: {error}") from None
 
 
 class _Consumer(_RedisConsumer):

@@ -4,9 +4,9 @@ import os
 import sys
 from typing import Annotated
 
-from typer import Exit, Option, Typer
+from typer import Context, Exit, Option, Typer
 
-from doctriage.cli import corpora, crowd, evaluate, records, work
+from doctriage.cli import corpora, crowd, evaluate, records, serve, work
 from doctriage.cli.output import show, tell
 from doctriage.cli.review import review
 
@@ -22,6 +22,7 @@ for command in (
     work.run,
     work.enqueue,
     work.worker,
+    serve.serve,
     work.configure,
     records.status,
     records.export,
@@ -33,6 +34,7 @@ for command in (
     records.report,
     records.backup,
     records.move,
+    records.health,
     corpora.features,
     work.replay,
     evaluate.evaluate,
@@ -43,6 +45,8 @@ for command in (
 ):
     app.command(command.__name__.rstrip("_"))(command)
 app.add_typer(review, name="review")
+app.add_typer(serve.token, name="token")
+app.add_typer(serve.webhook, name="webhook")
 
 
 def _version(asked: bool) -> None:
@@ -55,6 +59,7 @@ def _version(asked: bool) -> None:
 
 @app.callback()
 def _before(
+    context: Context,
     version: Annotated[
         bool, Option("--version", callback=_version, is_eager=True, help="Show the version.")
     ] = False,
@@ -63,7 +68,8 @@ def _before(
     from doctriage_shared.logs import configure_logs
     from doctriage_shared.settings import Settings
 
-    configure_logs(Settings.from_environment().log_level)
+    usual = "info" if context.invoked_subcommand in ("worker", "serve") else "warning"
+    configure_logs(Settings.from_environment().log_level or usual)
 
 
 def main() -> None:

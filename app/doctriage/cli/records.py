@@ -101,3 +101,10 @@ def move(url: Annotated[str, Argument(help="An empty database: postgresql://..."
     with o.open_triage() as triage:
         triage.move(url)
     show("Moved. Set DOCTRIAGE_DATABASE_URL to the new database, and restart any workers.")
+
+
+def health() -> None:
+    """Exit with 0 if the database, and Redis if one is set, can be reached."""
+    with o.open_triage() as triage:
+        triage.check_health()
+    show("ok")

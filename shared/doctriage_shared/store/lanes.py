@@ -44,13 +44,14 @@ def _is_overdue(lane: AnyRow, now: float) -> bool:
     return lane.sent_at is None or bool(now - lane.sent_at > wait)
 
 
-def pause(tx: Transaction, lane: int, trouble: str, retry_after: float | None) -> None:
-    """Stop every worker calling for a while: longer as an outage lasts, which then `blocks`."""
+def pause(tx: Transaction, lane: int, trouble: str, retry_after: float | None) -> bool:
+    """Stop every worker calling, for longer as an outage lasts. Says if it has just begun."""
     since = tx.execute(select(lanes.c.failing_since).where(lanes.c.id == lane)).scalar() or tx.now
     lasted = tx.now - since
     wait = min(max(lasted / 2, 0.5), LONGEST_PAUSE) if retry_after is None else retry_after
     values = {"paused_until": tx.now + wait, "failing_since": since, "trouble": trouble}
     update_all(tx.connection, lanes, {lane: values | {"blocked": lasted > PATIENCE}})
+    return not lasted
 
 
 def block(tx: Transaction, lane: int, trouble: str) -> None:

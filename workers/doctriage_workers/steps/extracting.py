@@ -44,7 +44,7 @@ def extract(runtime: Runtime, lease: Lease) -> None:
         with runtime.store.change(lease.row.id) as tx:
             steps.release(lease, tx)
             lanes.block(tx, lease.lane.id, str(trouble))
-        log.warning("extraction is stopped", extractor=lease.lane.extractor, cause=str(trouble))
+        log.info("extraction is stopped", extractor=lease.lane.extractor, cause=str(trouble))
     except Conflict:
         return
 
@@ -152,8 +152,9 @@ def _wait_out(runtime: Runtime, lease: Lease, outage: Outage) -> None:
     with runtime.store.change(lease.row.id) as tx:
         wait = RETRY_SECONDS * (1 + min(outages, FREE_OUTAGES))
         steps.release(lease, tx, wait=wait, outage=unexplained)
-        lanes.pause(tx, lease.lane.id, str(outage), outage.retry_after)
-    log.info("waiting for the provider", extractor=lease.lane.extractor, cause=str(outage))
+        begins = lanes.pause(tx, lease.lane.id, str(outage), outage.retry_after)
+    if begins:
+        log.warning("waiting for the provider", extractor=lease.lane.extractor, cause=str(outage))
 
 
 def _answers_another(runtime: Runtime, lease: Lease) -> bool:
