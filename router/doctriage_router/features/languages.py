@@ -84,10 +84,9 @@ def _second_language(rows: list[Row]) -> tuple[int, list[Row]]:
             letters[code] += size
             shown[code].append(row)
     ranked = letters.most_common()
+    enough = max(_NEIGHBOUR_SHARE * letters.total(), _NEIGHBOUR_LETTERS)
     for code, size in ranked[1:]:
-        if size >= max(
-            _NEIGHBOUR_SHARE * letters.total(), _NEIGHBOUR_LETTERS
-        ) or not _are_neighbours(code, ranked[0][0]):
+        if size >= enough or not _are_neighbours(code, ranked[0][0]):
             return size, shown[code]
     return 0, []
 

@@ -97,6 +97,8 @@ def value_of(row: Row) -> str:
 
 
 def kind_of(text: str) -> Kind:
+    if text.isalpha():
+        return "text"
     found = _KIND.fullmatch(text) if len(text) <= _LONGEST_VALUE else None
     return cast(Kind, found.lastgroup) if found else "text"
 
@@ -151,12 +153,15 @@ def _label(cells: list[Cell]) -> str | None:
     return found[1] if found else None
 
 
+def _states_total(cells: list[Cell]) -> bool:
+    first = cells[0].text
+    if len(first) > _LONGEST_LABEL or not (_DIGIT.search(cells[-1].text) or _DIGIT.search(first)):
+        return False
+    return bool(TOTAL.search(first) or (len(cells) <= 3 and TAX.search(first)))
+
+
 def _form(cells: list[Cell], label: str | None) -> Form:
-    first, last = cells[0].text, cells[-1].text
-    names_total = len(first) <= _LONGEST_LABEL and (
-        TOTAL.search(first) or (len(cells) <= 3 and TAX.search(first))
-    )
-    if names_total and (_DIGIT.search(last) or _DIGIT.search(first)):
+    if _states_total(cells):
         return "total"
     if label:
         return "pair"

@@ -14,17 +14,26 @@ def lay_out(bill: Bill, plan: Plan) -> list[Block]:
 
 def _head(bill: Bill, plan: Plan) -> Iterator[Block]:
     sender = bill.sender
-    yield Title(sender.name)
-    yield Lines([sender.address])
-    yield Title(sender.kind.title)
-    values = {"number": bill.number, "issued": sender.day(bill.issued)}
-    if plan.unlabeled == "header":
-        yield Lines(list(values.values()))
-    else:
-        yield Lines([f"{label_for(key, sender, plan)}: {value}" for key, value in values.items()])
-    yield Lines([f"{sender.wording.customer}: {bill.customer}"])
+    parts: dict[str, list[Block]] = {
+        "seller": [Title(sender.name), Lines([sender.address])],
+        "title": [Title(sender.kind.title)],
+        "details": [_details(bill, plan)],
+        "customer": [Lines([f"{sender.wording.customer}: {bill.customer}"])],
+    }
+    for part in sender.letterhead:
+        yield from parts[part]
     if plan.context == "statement":
         yield Lines([sender.wording.for_all.format(category=bill.items[0].category)])
+
+
+def _details(bill: Bill, plan: Plan) -> Lines:
+    sender = bill.sender
+    values = {"number": bill.number, "issued": sender.day(bill.issued)}
+    texts = [
+        value if plan.unlabeled == "header" else f"{label_for(key, sender, plan)}: {value}"
+        for key, value in values.items()
+    ]
+    return Lines([(" " * 3 * sender.look.gap).join(texts)] if sender.inline else texts)
 
 
 def _totals(bill: Bill, plan: Plan) -> Lines:

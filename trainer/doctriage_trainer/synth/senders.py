@@ -17,13 +17,19 @@ _ORDERS = (
     ("quantity", "description", "price", "amount"),
     ("description", "price", "quantity", "amount"),
 )
+_LETTERHEADS = (
+    ("seller", "title", "details", "customer"),
+    ("seller", "customer", "title", "details"),
+    ("title", "seller", "details", "customer"),
+)
 _DATED_KINDS = ("timesheet", "hotel")
 
 
 class Sender(Struct, frozen=True):
     """A `tidy` sender never lays a document out in one of the hard ways.
 
-    `habit` picks which way a sender shows a feature, where there are several.
+    `habit` picks which way a sender shows a feature, where there are several. The parts of its
+    `letterhead` come in its own order, with number and date on one line if `inline`.
     """
 
     name: str
@@ -36,6 +42,8 @@ class Sender(Struct, frozen=True):
     columns: tuple[str, ...]
     date_pattern: str
     prefix: str
+    letterhead: tuple[str, ...]
+    inline: bool
     tidy: bool
     habit: int
 
@@ -85,6 +93,8 @@ def _sender(index: int, name: str, language: str, kind_name: str) -> Sender:
         columns=dated + random.choice(_ORDERS),
         date_pattern=random.choice(wording.dates),
         prefix="".join(random.sample("ABCDEFGHKLMNPRST", 2)),
+        letterhead=random.choice(_LETTERHEADS),
+        inline=random.random() < 0.4,
         tidy=index % 2 == 1,
         habit=index // 2,
     )
