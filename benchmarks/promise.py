@@ -10,7 +10,7 @@ import argparse
 from collections import defaultdict
 from collections.abc import Callable
 from dataclasses import dataclass, field, replace
-from statistics import mean, median
+from statistics import fmean, mean, median
 from typing import NamedTuple
 
 import numpy as np
@@ -46,6 +46,8 @@ class Scenario:
     """So many senders of 50 faultless documents open the stream."""
     triples: bool = False
     """Whether the error triples after a clean start that earns a certificate."""
+    second_rung: float = 0.0
+    """The share of wrong answers that a second rung mends, if there is one."""
     hold: Hold = bursts.hold
     in_turn: bool = True
     """False counts every finished review, to show what `counted` prevents."""
@@ -64,6 +66,8 @@ SCENARIOS = {
     "good": Scenario(0.2, visibly_bad=0.2),
     "just above": Scenario(1.02),
     "just above, some visibly bad": Scenario(1.02, visibly_bad=0.25),
+    "just above, with a second rung": Scenario(1.02, second_rung=0.8),
+    "twice the limit, with a second rung": Scenario(2.0, second_rung=0.8),
     "above": Scenario(1.2),
     "put off": Scenario(1.2, put_off=0.8),
     "put off, counted out of turn": Scenario(1.2, put_off=0.8, in_turn=False),
@@ -83,6 +87,7 @@ class Stream(NamedTuple):
     risks: Floats
     wrong: list[bool]
     senders: list[str]
+    mended: list[bool]
 
 
 class Result(NamedTuple):
@@ -116,7 +121,8 @@ def make_stream(scenario: Scenario, limit: float, rng: np.random.Generator) -> S
     signals[:, 0] = 1
     if scenario.visibly_bad:
         signals[:, 1] = 3 * bad + 0.4 * signals[:, 1]
-    return Stream(signals, risks, (rng.random(size) < risks).tolist(), senders)
+    wrong, mended = rng.random(size) < risks, rng.random(size) < scenario.second_rung
+    return Stream(signals, risks, wrong.tolist(), senders, mended.tolist())
 
 
 class Classifier:
@@ -157,37 +163,46 @@ class System:
     certificate: Certificate = field(default_factory=lambda: Certificate(None, 0, 0, 0, None))
     level: float = 0.0
     stopped: bool = False
-    unseen: list[int] = field(default_factory=list)
+    unseen: list[tuple[float, bool]] = field(default_factory=list)
+    """Each accepted answer's true chance of being wrong, and whether it is."""
     sample: list[int] = field(default_factory=list)
     gold: list[int] = field(default_factory=list)
     fitted_on: int = 0
     finished: set[int] = field(default_factory=set)
-    due: dict[int, list[tuple[int, bool]]] = field(default_factory=lambda: defaultdict(list))
+    due: dict[int, list[tuple[int, bool, bool]]] = field(default_factory=lambda: defaultdict(list))
     senders: dict[str, list[int]] = field(default_factory=lambda: defaultdict(lambda: [0, 0, 0]))
 
+    def trial(self, document: int, p_easy: float) -> Trial:
+        wrong, mends = self.stream.wrong[document], self.scenario.second_rung
+        second = (1 - (1 - p_easy) * (1 - mends), wrong and not self.stream.mended[document])
+        # Without a cure for bursts, the bound is not told the senders either.
+        sender = None if self.scenario.hold is hold_none else self.stream.senders[document]
+        return Trial(((p_easy, wrong), second) if mends else ((p_easy, wrong),), sender)
+
     def route(self, batch: range) -> None:
-        threshold = self.certificate.threshold
-        share = 1.0 if threshold is None else drift.audit_share(self.level, self.policy)
-        for document, p_easy in zip(batch, self.classifier.chances(batch).tolist(), strict=True):
+        certificate, policy = self.certificate, self.policy
+        share = 1.0 if certificate.threshold is None else drift.audit_share(self.level, policy)
+        for document, first in zip(batch, self.classifier.chances(batch).tolist(), strict=True):
+            trial = self.trial(document, first)
+            at = trial.accepted_at(certificate)
+            p_easy, wrong = trial.stages[-1 if at is None else at]
             counts = self.senders[self.stream.senders[document]]
             standing = Standing(accepted=counts[0], right=counts[1], wrong=counts[2])
-            passes = (
-                threshold is not None
-                and p_easy >= threshold
-                and not self.scenario.hold(standing, p_easy, self.policy, self.certificate)
+            passes = at is not None and not self.scenario.hold(
+                standing, p_easy, policy, certificate
             )
             if sampled := self.rng.random() < share:
                 self.sample.append(document)
             if passes and not sampled:
-                self.unseen.append(document)
+                mended = self.scenario.second_rung if at else 0.0
+                self.unseen.append((self.stream.risks[document] * (1 - mended), wrong))
                 counts[0] += 1
             else:
-                late = self.stream.wrong[document] and self.rng.random() < self.scenario.put_off
-                self.due[batch.start + late * PUT_OFF_FOR].append((document, passes))
+                late = wrong and self.rng.random() < self.scenario.put_off
+                self.due[batch.start + late * PUT_OFF_FOR].append((document, wrong, passes))
 
     def review(self, now: int) -> None:
-        for document, audit in self.due.pop(now, ()):
-            wrong = self.stream.wrong[document]
+        for document, wrong, audit in self.due.pop(now, ()):
             self.finished.add(document)
             if not (wrong and self.rng.random() < self.scenario.skip):
                 self.gold.append(document)
@@ -208,13 +223,7 @@ class System:
         if self.scenario.in_turn:
             sample = sample[: counted([document in self.finished for document in self.sample])]
         chances = self.classifier.cross_fitted(sample).tolist()
-        # Without a cure for bursts, the bound is not told the senders either.
-        senders, cured = self.stream.senders, self.scenario.hold is not hold_none
-        trials = [
-            Trial(((p_easy, self.stream.wrong[document]),), senders[document] if cured else None)
-            for document, p_easy in zip(sample, chances, strict=True)
-        ]
-        self.certificate = certify(trials, self.policy)
+        self.certificate = certify(list(map(self.trial, sample, chances)), self.policy)
 
 
 def simulate(scenario: Scenario, policy: Policy, seed: int) -> Result:
@@ -232,8 +241,8 @@ def simulate(scenario: Scenario, policy: Policy, seed: int) -> Result:
     unseen = system.unseen
     return Result(
         share=len(unseen) / scenario.documents,
-        error=float(stream.risks[unseen].mean()) if unseen else 0.0,
-        wrong_through=sum(stream.wrong[document] for document in unseen),
+        error=fmean(risk for risk, _ in unseen) if unseen else 0.0,
+        wrong_through=sum(wrong for _, wrong in unseen),
         stopped=system.stopped,
     )
 

@@ -42,6 +42,14 @@ class Trial(NamedTuple):
     stages: tuple[tuple[float, bool], ...]
     sender: str | None = None
 
+    def accepted_at(self, certificate: Certificate) -> int | None:
+        """The first stage that reaches its threshold, if any does."""
+        for at, (p_easy, _) in enumerate(self.stages):
+            threshold = certificate.threshold_at(last_stage=at == len(self.stages) - 1)
+            if threshold is not None and p_easy >= threshold:
+                return at
+        return None
+
 
 class Sweep(NamedTuple):
     """How many trials are `accepted`, and `wrong`, at each threshold from strict to loose."""

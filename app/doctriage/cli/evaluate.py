@@ -34,6 +34,7 @@ def evaluate(
     review_cost: Annotated[float | None, Option(help="The cost of one review.")] = None,
     error_cost: Annotated[float | None, Option(help="The cost of accepting wrongly.")] = None,
     losses: Annotated[Path | None, Option(help="A loss matrix, in place of those two.")] = None,
+    max_spend: Annotated[float | None, Option(min=0, help="A cap on new paid calls.")] = None,
     report: Annotated[Path | None, Option(help="The HTML (reports/TASK.html in the home).")] = None,
     predictions: Annotated[Path | None, Option(help="Write the out-of-fold answers.")] = None,
     as_json: AsJson = False,
@@ -59,6 +60,7 @@ def evaluate(
         hard,
         features,
         labeller,
+        max_spend,
     )
     study, predicted = evaluation.evaluate(corpus, request, settings, progress)
     if predictions:

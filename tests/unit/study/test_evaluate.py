@@ -2,6 +2,7 @@ import json
 import re
 
 import pytest
+from msgspec.structs import replace
 from typer.testing import CliRunner
 
 from doctriage.cli import app
@@ -80,7 +81,7 @@ def test_command_without_json_prints_a_summary(corpus, recorded, home):
     arguments = ["evaluate", str(corpus), "--extractor", recorded, "--policy", "paper"]
     result = CliRunner().invoke(app, arguments)
     assert result.exit_code == 0
-    assert result.stdout.startswith("No document can skip review yet.")
+    assert result.stdout.startswith("The answer is right for 6 of 8 documents: too few")
 
 
 @pytest.mark.parametrize(
@@ -133,6 +134,20 @@ def test_rerun_costs_nothing_and_reports_the_same_cost(corpus, settings, provide
     assert first == again
     assert usage.cost == pytest.approx((2 * usage.tokens_in + 10 * usage.tokens_out) / 1e6)
     assert usage.cost > 0
+
+
+def test_cap_stops_new_calls_and_the_next_run_carries_on(corpus, settings, provider):
+    capped = Request(("openai:test",), max_spend=1e-9)
+    for calls in (1, 2):
+        with pytest.raises(Blocked, match="spent its cap"):
+            evaluate(corpus, capped, replace(settings, concurrency=1))
+        assert len({asked.document for asked in provider.asked}) == len(provider.asked) == calls
+
+
+def test_cap_without_a_price_is_refused_before_any_call(corpus, settings, provider):
+    with pytest.raises(UsageError, match="needs a price"):
+        evaluate(corpus, Request(("openai:other",), max_spend=5), settings)
+    assert not provider.asked
 
 
 def test_outage_is_waited_out(corpus, settings, provider):

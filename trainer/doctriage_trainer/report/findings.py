@@ -3,10 +3,17 @@
 from collections.abc import Mapping
 from typing import NamedTuple
 
-from doctriage_trainer.report.wording import feature_phrase, per_thousand, percent, short_names
+from doctriage_trainer.report.wording import (
+    documents,
+    feature_phrase,
+    per_thousand,
+    percent,
+    short_names,
+)
 from doctriage_trainer.study.feature_sets import BINARY
 from doctriage_trainer.study.plans import Plan
 from doctriage_trainer.study.study import Study
+from doctriage_trainer.study.validation import SMALLEST_SAMPLE
 
 
 class Finding(NamedTuple):
@@ -32,6 +39,11 @@ def summarise(study: Study) -> str:
 def headline(study: Study) -> str:
     routing, limit = study.policies[study.policy.name], percent(study.policy.max_error)
     plan = routing.plan
+    if study.judged < SMALLEST_SAMPLE:
+        return (
+            f"The answer is right for {study.judged - routing.wrong_answers} of "
+            f"{documents(study.judged)}: too few to say how many could skip review."
+        )
     if not plan.error:
         return "No document can skip review yet."
     if study.policy.name == "paper":
@@ -39,11 +51,9 @@ def headline(study: Study) -> str:
             f"The paper policy would accept {percent(plan.accepted)} of the documents unseen, and "
             f"{percent(plan.error)} of those would be wrong. It promises no limit."
         )
-    if plan.accepted and plan.accepted.value == 1:
-        return f"At best all of these documents can skip review, with at most {limit} wrong."
     return (
-        f"Up to {percent(plan.accepted)} of these documents can skip review, "
-        f"with at most {limit} of those wrong."
+        f"At best, {percent(plan.accepted)} of these documents could skip review, "
+        f"with no more than {limit} of those wrong."
     )
 
 
@@ -52,7 +62,7 @@ def findings(study: Study, names: Mapping[str, str]) -> list[Finding]:
         "The promise": _promise(study),
         "Extractors": _best_extractor(study, names),
         "Worst field": _worst_field(study, names),
-        "What is hard": _hardest_feature(study, names),
+        "What is hard": study.judged >= SMALLEST_SAMPLE and _hardest_feature(study, names),
     }
     return [Finding(topic, text) for topic, text in texts.items() if text]
 
@@ -81,14 +91,14 @@ def _promise(study: Study) -> str | None:
             f"{percent(routing.promised.accepted)} of documents with {confidence} confidence."
         )
     sentences = [
-        f"These {study.judged:,} documents do not prove the limit with {confidence} confidence.",
+        f"This sample does not prove the limit with {confidence} confidence.",
         "More reviews alone would not, with this many errors: try another extractor."
         if certificate.reviews_needed is None
         else f"That should take about {certificate.reviews_needed:,} more reviews.",
     ]
     if looser := routing.looser:
         sentences.append(
-            f"They do prove a limit of {percent(looser.max_error)} for {percent(looser.share)} "
+            f"It does prove a limit of {percent(looser.max_error)} for {percent(looser.share)} "
             "of documents."
         )
     return " ".join(sentences)

@@ -21,6 +21,7 @@ def render_report(study: Study) -> str:
         "decimal": wording.decimal,
         "per_thousand": wording.per_thousand,
         "feature_phrase": wording.feature_phrase,
+        "documents": wording.documents,
         "shown": wording.shown,
         "whole": "{:,.0f}".format,
     }

@@ -34,6 +34,10 @@ def per_thousand(cost: float | None) -> str:
     return decimal(1000 * cost, 2 if 0 < abs(1000 * cost) < 10 else 0)
 
 
+def documents(count: int) -> str:
+    return f"{count:,} document{'s' * (count != 1)}"
+
+
 def feature_phrase(name: str) -> str:
     phrase = DESCRIPTIONS.get(name)
     return phrase[0].upper() + phrase[1:] if phrase else name

@@ -5,6 +5,7 @@ from typing import NamedTuple, TypeAlias
 
 from msgspec.structs import replace
 
+from doctriage_router.evidence.ladder import LEAST_CHANCE, panels
 from doctriage_router.model import Model
 from doctriage_shared.records import Data, Example, Level, Policy, Rung
 from doctriage_shared.scoring.score import Score
@@ -37,7 +38,7 @@ class Fold(NamedTuple):
 
 
 class Judged(NamedTuple):
-    """A prediction against its gold. `levels` has the true level of each stage's answer.
+    """A prediction against its gold. `levels` has the true level of the answer after each rung.
 
     Without gold there is no score, and every answer counts as Hard.
     """
@@ -51,10 +52,14 @@ class Judged(NamedTuple):
     def level(self) -> Level:
         return self.score.level if self.score else "hard"
 
-    @property
-    def trial(self) -> Trial:
-        stages = zip(self.prediction.stages, self.levels, strict=True)
-        return Trial(tuple((stage.p_easy, level != "easy") for stage, level in stages))
+    def trial(self, ladder: Sequence[Rung]) -> Trial:
+        """A stage for each rung, with no chance where the router would never accept."""
+        stops = {len(panel) for panel in panels(ladder)}
+        chances = (
+            stage.p_easy if heard in stops and stage.p_easy >= LEAST_CHANCE else 0.0
+            for heard, stage in enumerate(self.prediction.stages, 1)
+        )
+        return Trial(tuple(zip(chances, (level != "easy" for level in self.levels), strict=True)))
 
 
 def distinct(examples: Iterable[Example]) -> list[Example]:

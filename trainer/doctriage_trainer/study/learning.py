@@ -12,7 +12,7 @@ from doctriage_shared.tasks.task import Task
 from doctriage_trainer.fit import fit
 from doctriage_trainer.study.holdout import Fold, Rebuild, judge, make_fold
 from doctriage_trainer.study.meter import Meter
-from doctriage_trainer.study.plans import by_stages
+from doctriage_trainer.study.plans import by_certificate
 from doctriage_trainer.study.ranking import Ranking
 
 STEPS = 5
@@ -71,7 +71,7 @@ def _review_counts(documents: int) -> list[int]:
 def _shares(task: Task, ladder: Sequence[Rung], policy: Policy, fold: Fold) -> tuple[float, float]:
     model = fit(task, ladder, policy, fold.training)
     judged = [judge(task, ladder, policy, model, example) for example in fold.held_out]
-    threshold = model.certificate.threshold if model.certificate else None
-    promised = sum(by_stages(each, ladder, threshold).treated == "easy" for each in judged)
+    routes = (by_certificate(each, ladder, model.certificate) for each in judged)
+    promised = sum(route.treated == "easy" for route in routes)
     possible = Ranking.of(judged).swept().widest(policy.max_error)
     return promised / len(judged), possible / len(judged)

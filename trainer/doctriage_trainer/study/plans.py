@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Sequence
 from typing import NamedTuple
 
+from doctriage_router.certificate import Certificate
 from doctriage_shared.records import Level, Rung
 from doctriage_trainer.study.confusion import Misses, matrix_of, misses
 from doctriage_trainer.study.economics import Cost, cost_of, expected_cost
@@ -79,12 +80,14 @@ def by_whole_ladder(judged: Judged, ladder: Sequence[Rung], threshold: float | N
     return Route(judged.level, "easy" if accepts else _reviewed(judged.prediction.level), ladder)
 
 
-def by_stages(judged: Judged, ladder: Sequence[Rung], threshold: float | None) -> Route:
-    """The first answer to reach the threshold is accepted, and no later rung is asked."""
-    for at, stage in enumerate(judged.prediction.stages):
-        if threshold is not None and stage.p_easy >= threshold:
-            return Route(judged.levels[at], "easy", ladder[: at + 1])
-    return Route(judged.level, _reviewed(judged.prediction.level), ladder)
+def by_certificate(
+    judged: Judged, ladder: Sequence[Rung], certificate: Certificate | None
+) -> Route:
+    """The first answer to reach its threshold is accepted, and no later rung is asked."""
+    at = judged.trial(ladder).accepted_at(certificate) if certificate else None
+    if at is None:
+        return Route(judged.level, _reviewed(judged.prediction.level), ladder)
+    return Route(judged.levels[at], "easy", ladder[: at + 1])
 
 
 def by_first_look(judged: Judged, ladder: Sequence[Rung]) -> Route:

@@ -57,10 +57,10 @@ def study_routing(
         routes = [plans.by_first_look(each, ladder) for each in judged]
     else:
         routes = [plans.by_whole_ladder(each, ladder, threshold) for each in judged]
-        trials = [each.trial for each in judged]
+        trials = [each.trial(ladder) for each in judged]
         certificate = certify(trials, policy)
         looser = _looser_promise(trials, policy) if certificate.threshold is None else None
-        staged = [plans.by_stages(each, ladder, certificate.threshold) for each in judged]
+        staged = [plans.by_certificate(each, ladder, certificate) for each in judged]
         promised = plans.plan_of(staged, prices, policy.audit)
     return Routing(
         share=ranking.share(policy.max_error),

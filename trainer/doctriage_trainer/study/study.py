@@ -158,8 +158,8 @@ def _notes(validation: Validation, examples: Sequence[Example]) -> list[str]:
     judged = validation.examples
     repeats = len(examples) - len({example.content.text for example in examples})
     notes = {
-        f"{repeats:,} of the documents repeat another's text, and are counted once.": repeats,
-        f"With only {len(judged):,} documents the figures are rough: mind their ranges.": (
+        f"A text given twice is counted once. Repeats left out: {repeats:,}.": repeats,
+        f"With under {FEW_DOCUMENTS} documents the figures are rough: mind their ranges.": (
             len(judged) < FEW_DOCUMENTS
         ),
         "Too few of these documents were drawn at random. Reviewed documents are mostly the "

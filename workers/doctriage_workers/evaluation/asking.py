@@ -16,6 +16,7 @@ from doctriage_shared.tasks.task import Task
 from doctriage_trainer.study.meter import Meter
 from doctriage_workers.evaluation.cache import AnswerCache
 from doctriage_workers.evaluation.reading import Document
+from doctriage_workers.evaluation.spending import Budget
 from doctriage_workers.extractors.extraction import run_extractor
 from doctriage_workers.extractors.extractor import Call, Extractor, Job
 from doctriage_workers.readers.pool import ReaderPool
@@ -30,13 +31,19 @@ _log = structlog.get_logger()
 
 class Asker:
     def __init__(
-        self, settings: Settings, pool: ReaderPool, documents: Sequence[Document], meter: Meter
+        self,
+        settings: Settings,
+        pool: ReaderPool,
+        documents: Sequence[Document],
+        meter: Meter,
+        max_spend: float | None = None,
     ) -> None:
         self._settings = settings
         self._pool = pool
         self._documents = documents
         self._meter = meter
         self._cache = AnswerCache(settings.home_path / "answers")
+        self._budget = Budget(settings, max_spend)
         self._stopped = threading.Event()
         self._why_stopped = "the evaluation was stopped"
 
@@ -59,12 +66,12 @@ class Asker:
 
     def _ask(self, extractor: Extractor, task: Task, document: Document) -> Extraction:
         calls: dict[str, Call] = {}
-        price_in, price_out = self._settings.price_of(extractor.rung.name) or (0.0, 0.0)
+        name = extractor.rung.name
 
         def pay(key: str, call: Callable[[], Call]) -> Call:
             if self._stopped.is_set():
                 raise Blocked(self._why_stopped)
-            calls[key] = self._cache.pay(key, call)
+            calls[key] = self._cache.pay(key, lambda: self._budget.spend(name, call))
             return calls[key]
 
         def images(pages: Sequence[int]) -> list[bytes]:
@@ -80,7 +87,7 @@ class Asker:
             raise
         tokens_in = sum(call.tokens_in for call in calls.values())
         tokens_out = sum(call.tokens_out for call in calls.values())
-        cost = (tokens_in * price_in + tokens_out * price_out) / 1e6
+        cost = sum(self._budget.cost_of(name, call) for call in calls.values())
         return replace(extraction, tokens_in=tokens_in, tokens_out=tokens_out, cost=cost)
 
     def _persist(self, extractor: Extractor, job: Job) -> Extraction:

@@ -44,6 +44,7 @@ class Request(Struct, frozen=True):
     hard: float | None = None
     features: Path | None = None
     labeller: str | None = None
+    max_spend: float | None = None
 
 
 class Predicted(Struct, frozen=True):
@@ -78,7 +79,7 @@ def evaluate(
         if not documents:
             id, cause = next(iter(unreadable.items()))
             raise Unreadable(f"no document of {folder} can be read. {id}: {cause}")
-        asker = Asker(settings, pool, documents, meter)
+        asker = Asker(settings, pool, documents, meter, request.max_spend)
         more_features = _more_features(request.features, labeller, documents, asker)
         answers = [asker.ask_all(each, task) for each in ladder if not each.rung.learns]
     examples, flawed = _examples(corpus, documents, answers, request.options.seed)
