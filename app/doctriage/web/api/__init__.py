@@ -1,0 +1,1 @@
+"""The routes under /api/. Each is thin over the client or the service layer."""

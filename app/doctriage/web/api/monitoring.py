@@ -1,0 +1,21 @@
+"""Health and metrics."""
+
+from litestar import Response, get
+
+from doctriage.web.call import Call
+
+
+@get("/health", public=True, security=[{}], sync_to_thread=True)
+def health(request: Call) -> dict[str, str]:
+    """200 while the database and Redis answer, and 503 otherwise. It needs no token."""
+    request.triage.check_health()
+    return {"status": "ok"}
+
+
+@get("/metrics", role="submit", media_type="text/plain", sync_to_thread=True)
+def metrics(request: Call) -> Response[bytes]:
+    """In Prometheus's text format."""
+    return Response(request.services.metrics.text(), media_type="text/plain; version=0.0.4")
+
+
+ROUTES = [health, metrics]

@@ -1,0 +1,46 @@
+/** A document's own page. */
+
+import { call, link, parse } from "./api.js";
+import { makeResizable } from "./divider.js";
+import { byId, el, sentence } from "./dom.js";
+import { openDocument } from "./editors.js";
+import { readKey } from "./keys.js";
+import { tell } from "./message.js";
+
+const desk = byId("desk");
+const { id, task } = desk.dataset;
+
+const ACTIONS = {
+  async reopen() {
+    await call("POST", `/documents/${id}/reopen`);
+    location.assign(link("/review", { task, id }));
+  },
+  async retry() {
+    await call("POST", link("/retry", { id }));
+    location.reload();
+  },
+  async delete() {
+    if (!confirm("Erase this document, with its reviews and all that was learned from it?")) return;
+    await call("DELETE", `/documents/${id}`);
+    location.assign(link("/documents", { task }));
+  },
+};
+
+for (const [name, action] of Object.entries(ACTIONS)) {
+  byId(name)?.addEventListener("click", () => action().catch((error) => tell(byId("message"), error)));
+}
+makeResizable(desk, byId("divider"));
+
+try {
+  const { viewer, edit } = await openDocument(id);
+  byId("paper").append(viewer.element);
+  addEventListener("keydown", (event) => viewer.press({ ...readKey(event), target: event.target }) && event.preventDefault());
+  const data = parse(desk.dataset.data);
+  if (data) {
+    const editor = edit({ data });
+    byId("form").append(editor.element);
+    editor.start();
+  }
+} catch (error) {
+  byId("paper").append(el("p.notice", {}, `${sentence(error.message)}.`));
+}

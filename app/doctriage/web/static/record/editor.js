@@ -1,0 +1,312 @@
+/** The editor for a record under any schema. Its interface is described in editors.js. */
+
+import { el, sentence } from "../dom.js";
+import { chord, UNDO } from "../keys.js";
+import { Checks } from "./checks.js";
+import { compared } from "./compared.js";
+import { columnsOf } from "./grid.js";
+import { cellOfInput, showState, showValue } from "./inputs.js";
+import { layOut } from "./layout.js";
+import { build, cellsOf, dataOf, indexOf, isCell, keyOf, rowsAround, shown, written } from "./model.js";
+import { annotate, remarksOn } from "./remarks.js";
+
+const needsALook = (cell) => cell.isDoubtful || cell.fault || cell.isNew;
+
+export class RecordEditor {
+  static prose = false;
+
+  keys = [
+    ["Tab", "Into the marked field; or just type, to replace its value"],
+    ["Enter", "In a field: on to the next doubtful one, and last to Approve"],
+    ["↑ ↓", "The field or the row above and below"],
+    ["Esc", "Back to Approve"],
+    [`${chord("1")} ${chord("2")}`, "Take a rival answer"],
+    [`${chord("n")} ${chord("p")} ${chord("d")}`, "Add a row; split it at the cursor; remove it"],
+    [UNDO, "Undo"],
+    ["Click Drag", "Words in the document fill the marked field; with Shift they are added"],
+    ["Ctrl+Click", "From a value in the document to its field"],
+  ];
+
+  #root;
+  #viewer;
+  #checks;
+  #order;
+  #onChange;
+  #onDone;
+  #current = null;
+  #pointed = null;
+  #placed = [];
+  #undoing = [];
+  /** The cell whose typing is the last step to undo. */
+  #typingIn = null;
+
+  constructor({ form, viewer, data, claim, check, onChange, onDone = () => {} }) {
+    [this.#viewer, this.#onChange, this.#onDone] = [viewer, onChange, onDone];
+    this.isEditable = Boolean(claim);
+    const root = (this.#root = build(form, data));
+    const findings = claim ? annotate(root, claim) : [];
+    const cells = cellsOf(root);
+    if (cells.every((cell) => cell.value === null)) for (const cell of cells) cell.isNew = true;
+    const go = (cell) => this.go(cell);
+    this.#checks = new Checks(root, { check, go, text: viewer.text, onChecked: (all) => this.#showChecked(all) });
+    const { elements, order } = layOut(root, this);
+    this.#order = order;
+    this.element = el(
+      "div.record",
+      { oninput: ({ target }) => this.#hear(cellOfInput.get(target)) },
+      findings.length > 0 && el("ul.findings.alert", {}, findings.map(({ text }) => el("li", {}, sentence(text)))),
+      claim?.reviews.length > 0 && compared(root, claim.reviews, (table, rows) => this.#takeRows(table, rows)),
+      elements,
+      this.#checks.element,
+    );
+    this.element.addEventListener("focusin", ({ target }) => this.#choose(cellOfInput.get(target)));
+    this.element.addEventListener("focusout", ({ target }) => this.#tidy(cellOfInput.get(target)));
+    for (const cell of cells) this.#show(cell);
+  }
+
+  async start() {
+    this.#viewer.onPick = (ranges, event) => this.#pick(ranges, event);
+    this.#viewer.onHover = (range) => this.#hover(range);
+    this.#viewer.onLeave = () => this.go(this.#current);
+    const cells = this.#cells();
+    this.#choose(cells.find(needsALook) ?? cells[0]);
+    await this.#checks.now();
+    this.#showPlace(true);
+  }
+
+  close() {
+    this.#checks.close();
+    this.#viewer.close();
+  }
+
+  data() {
+    return dataOf(this.#root);
+  }
+
+  /** A draft's own broken sums have been pointed out already. */
+  async hesitation() {
+    if (!this.#undoing.length) return null;
+    await this.#checks.now();
+    return this.#checks.broken;
+  }
+
+  point(problems) {
+    const index = indexOf(this.#root);
+    this.go(problems.map(({ path = [] }) => index.get(keyOf(path))).find((part) => part && isCell(part)));
+  }
+
+  press({ command, undo, key, shift, target }) {
+    if (undo) return this.#undo();
+    if (command) return this.command(command);
+    const inField = cellOfInput.has(target);
+    if (!inField && !target.matches("#approve, body, .sheets")) return false;
+    if (key === "ArrowDown" || key === "ArrowUp") this.#step(key === "ArrowDown" ? 1 : -1, inField);
+    else if (key === "Escape") this.#onDone();
+    else if (key === "Enter" && inField && !shift) this.#next();
+    else if (key === "Tab" && !inField && !shift && this.#current) this.go(this.#current);
+    else if (!inField && (key?.length === 1 || key === "Backspace" || key === "Delete")) return this.go(this.#current) && false;
+    else return false;
+    return true;
+  }
+
+  /** Whether there is such a command. One for rows acts on `table`, or on the current one. */
+  command(letter, table = this.#table()) {
+    const rival = this.#current?.rivals[letter - 1];
+    if (rival) this.#take(this.#current, rival.value);
+    const action = { n: this.#addRow, p: this.#splitRow, d: this.#removeRow }[letter];
+    if (table) action?.call(this, table, table.rows.indexOf(table.grid.row));
+    return Boolean(action) || /^[1-9]$/.test(letter);
+  }
+
+  /** Puts the cursor in a cell, with its value selected. */
+  go(cell) {
+    this.#choose(cell);
+    cell?.input.focus();
+    cell?.input.select?.();
+  }
+
+  #cells() {
+    return this.#order.flatMap(cellsOf);
+  }
+
+  #table() {
+    return (this.#current && rowsAround(this.#current).at(-1)?.parent) ?? this.#order.find((part) => part.rows);
+  }
+
+  #choose(cell) {
+    if (!cell) return;
+    for (const row of rowsAround(cell)) row.parent.grid.choose(row);
+    if (cell === this.#current) return;
+    this.#current?.field?.classList.remove("current");
+    cell.field?.classList.add("current");
+    [this.#current, this.#typingIn] = [cell, null];
+    this.#show(cell);
+    this.#showPlace(true);
+  }
+
+  #next() {
+    const cells = this.#cells();
+    const next = cells.slice(cells.indexOf(this.#current) + 1).find(needsALook);
+    if (next) this.go(next);
+    else this.#onDone();
+  }
+
+  /** In a table, to the same column of the next row. */
+  #step(step, inField) {
+    const cell = this.#current;
+    if (!cell || !inField) return this.go(cell);
+    const row = rowsAround(cell).at(-1);
+    const beside = row?.parent.rows[row.parent.rows.indexOf(row) + step];
+    if (beside) return this.go(columnsOf(beside)[columnsOf(row).indexOf(cell)]);
+    const cells = this.#cells();
+    const next = cells[cells.indexOf(row ? cellsOf(row).at(step > 0 ? -1 : 0) : cell) + step];
+    if (next) this.go(next);
+    else if (step > 0) this.#onDone();
+  }
+
+  #hear(cell) {
+    if (this.#typingIn !== cell) this.#undoing.push(this.#restorer(cell));
+    this.#typingIn = cell;
+    Object.assign(cell, { value: written(cell.node, cell.input.value), isRaw: true, typed: undefined, picked: null });
+    this.#show(cell);
+    this.#changed();
+  }
+
+  /** `picked` is where in the document the value was taken from. */
+  #take(cell, value, picked = null) {
+    this.#undoing.push(this.#restorer(cell));
+    this.#set(cell, { value, picked, isRaw: Boolean(picked) });
+    this.#changed();
+  }
+
+  #set(cell, state) {
+    Object.assign(cell, state, { typed: undefined });
+    this.#typingIn = null;
+    showValue(cell);
+    this.#show(cell);
+    this.#choose(cell);
+    if (document.activeElement === cell.input) cell.input.select?.();
+  }
+
+  #restorer(cell) {
+    const { value, picked, isRaw } = cell;
+    return () => this.#set(cell, { value, picked, isRaw });
+  }
+
+  #undo() {
+    const undo = this.#undoing.pop();
+    undo?.();
+    if (undo) this.#changed();
+    return true;
+  }
+
+  #changed() {
+    this.#checks.soon();
+    this.#onChange();
+  }
+
+  #addRow(table, at) {
+    const isInside = this.#current && rowsAround(this.#current).includes(table.grid.row);
+    this.#splice(table, isInside ? at + 1 : table.rows.length, 0, [this.#newRow(table, null)]);
+  }
+
+  /** What follows the cursor moves to a new row. With the cursor at an end, the row is copied. */
+  #splitRow(table, at) {
+    if (at < 0) return;
+    const column = columnsOf(table.rows[at]).indexOf(this.#current);
+    const { value = "", selectionStart: cut } = (column >= 0 && this.#current.input) || {};
+    const parts = [table.rows[at], cut > 0 && cut < value.length ? null : table.rows[at]].map((row) => this.#newRow(table, row && dataOf(row)));
+    if (cut > 0 && cut < value.length) {
+      [value.slice(0, cut), value.slice(cut)].forEach((text, n) => Object.assign(columnsOf(parts[n])[column], { value: text.trim(), isRaw: true }));
+    }
+    this.#splice(table, at, 1, parts, 1);
+  }
+
+  #removeRow(table, at) {
+    if (at >= 0 && rowsAround(this.#current ?? table).includes(table.grid.row)) this.#splice(table, at, 1, []);
+    else if (at >= 0) this.go(cellsOf(table.grid.row)[0]);
+  }
+
+  #takeRows(table, rows) {
+    this.#splice(table, 0, table.rows.length, rows.map((row) => build(table.node.row, row, table)));
+  }
+
+  #newRow(table, data) {
+    const row = build(table.node.row, data, table);
+    for (const cell of cellsOf(row)) cell.isNew = true;
+    return row;
+  }
+
+  /** Replaces `count` rows, and goes to the row `offset` after the first of them. */
+  #splice(table, at, count, added, offset = 0) {
+    const put = (rows, number) => {
+      for (const row of rowsAround(table)) row.parent.grid.choose(row);
+      table.rows = rows;
+      table.grid.redraw();
+      const row = rows[Math.min(number, rows.length - 1)] ?? null;
+      table.grid.choose(row);
+      this.#current?.field?.classList.remove("current");
+      this.#current = null;
+      this.go(cellsOf(row ?? rowsAround(table).at(-1) ?? table)[0]);
+      if (!this.#current) this.#onDone();
+    };
+    const before = table.rows;
+    this.#undoing.push(() => put(before, at));
+    put([...before.slice(0, at), ...added, ...before.slice(at + count)], at + offset);
+    this.#changed();
+  }
+
+  #pick(ranges, event = {}) {
+    if (!this.isEditable || event.ctrlKey || event.metaKey) return this.go(this.#printedAt(ranges[0]));
+    const cell = this.#current;
+    if (!cell) return;
+    const words = ranges.map((range) => this.#viewer.text.of(range)).join(" ").replace(/[\s|]+/g, " ");
+    if (event.shiftKey) this.#take(cell, `${shown(cell.value)} ${words}`.trim(), [...(cell.place ?? []), ...ranges]);
+    else this.#take(cell, words, ranges);
+    this.go(cell);
+  }
+
+  #printedAt([start, end]) {
+    return this.#placed.find((cell) => cell.place?.some((range) => range[0] < end && start < range[1]));
+  }
+
+  #hover(range) {
+    this.#viewer.mark("hovered", range ? [range] : []);
+    this.#pointed?.input?.classList.remove("pointed");
+    this.#pointed = range && this.#printedAt(range);
+    this.#pointed?.input?.classList.add("pointed");
+  }
+
+  #showChecked(cells) {
+    for (const cell of cells) {
+      if (cell !== this.#typingIn || document.activeElement !== cell.input) this.#tidy(cell);
+      if (cell.input) this.#show(cell);
+    }
+    this.#placed = cells.filter((cell) => cell.place);
+    this.#viewer.mark("placed", this.#placed.flatMap((cell) => cell.place));
+    this.#showPlace(false);
+  }
+
+  /** Once the typing is over, a value is shown as the server has read it: "1.234,50" as 1234.5. */
+  #tidy(cell) {
+    if (!cell?.isRaw || cell.typed === undefined) return;
+    Object.assign(cell, { value: cell.typed, isRaw: false });
+    if (cell.input?.value === shown(cell.value)) return;
+    showValue(cell);
+    showState(cell);
+    if (document.activeElement === cell.input) cell.input.select?.();
+  }
+
+  #show(cell) {
+    showState(cell);
+    const remarks = cell.remarks ?? (cell === this.#current && rowsAround(cell).at(-1).parent.grid.remarks);
+    if (remarks) remarks.replaceChildren(...remarksOn(cell, (...taken) => this.#take(...taken)));
+  }
+
+  #showPlace(scroll) {
+    const place = this.#current?.place ?? [];
+    this.#viewer.mark("current", place);
+    if (scroll && place.length) this.#viewer.reveal(place[0]);
+    this.#viewer.cursor.rest(place[0]?.[0]);
+  }
+}

@@ -1,0 +1,77 @@
+/**
+ * A record as a tree of parts, in the shape of the task's form. A part is a cell, or has `members`,
+ * or has `rows`. Cells keep their remarks and places when rows move.
+ */
+
+import { parse } from "../api.js";
+import { sentence } from "../dom.js";
+
+export function build(node, value, parent = null) {
+  const part = { node, parent };
+  if (node.members) {
+    const given = (key) => (value && Object.hasOwn(value, key) ? value[key] : null);
+    part.members = new Map(Object.entries(node.members).map(([key, member]) => [key, build(member, given(key), part)]));
+  } else if (node.row) {
+    part.rows = (Array.isArray(value) ? value : []).map((row) => build(node.row, row, part));
+  } else {
+    Object.assign(part, { value: value ?? null, notes: [], rivals: [] });
+  }
+  return part;
+}
+
+export const isCell = (part) => !part.members && !part.rows;
+
+const childrenOf = (part) => part.rows ?? [...(part.members?.values() ?? [])];
+
+const isEmpty = (part) => (isCell(part) ? !shown(part.value).trim() : childrenOf(part).every(isEmpty));
+
+/** The cells and the tables of a part, without going into its tables. */
+export const leavesOf = (part) => (part.members ? childrenOf(part).flatMap(leavesOf) : [part]);
+
+export const cellsOf = (part) => (isCell(part) ? [part] : childrenOf(part).flatMap(cellsOf));
+
+/** The rows that a part is in, the outermost first. */
+export const rowsAround = (part) => (part.parent ? [...rowsAround(part.parent), ...(part.parent.rows ? [part] : [])] : []);
+
+export const keyOf = (path) => JSON.stringify(path);
+
+/** The data, less empty rows as on the server. `index` gets each part by the key of its path. */
+export function dataOf(part, index = null, path = []) {
+  index?.set(keyOf(path), part);
+  const inner = (child, step) => dataOf(child, index, index && [...path, step]);
+  if (part.rows) return part.rows.filter((row) => !isEmpty(row)).map(inner);
+  if (part.members) return Object.fromEntries([...part.members].map(([key, member]) => [key, inner(member, key)]));
+  return part.value;
+}
+
+export function indexOf(root) {
+  const index = new Map();
+  dataOf(root, index);
+  return index;
+}
+
+/** A value as it stands in its field. */
+export function shown(value) {
+  if (value === null || value === undefined) return "";
+  return typeof value === "object" ? JSON.stringify(value) : String(value);
+}
+
+/** What was typed, as a value. The server reads numbers and dates, by the document's habits. */
+export function written(field, text) {
+  if (field.kind === "any" && /^\s*[[{]/.test(text)) {
+    try {
+      return parse(text);
+    } catch {
+      return text;
+    }
+  }
+  return field.choices.find((choice) => shown(choice) === text) ?? text;
+}
+
+/** A field's name for people, without the part that its table already says. */
+export function labelOf(node, within = "") {
+  const name = node.name.slice(within.length).replace(/^\./, "") || "value";
+  return sentence(name.replace(/(\p{Ll})(\p{Lu}\p{Ll})/gu, "$1 $2").replaceAll("_", " ").replaceAll(".", " › "));
+}
+
+export const valueAt = (data, path) => path.reduce((value, step) => value?.[step], data) ?? null;
