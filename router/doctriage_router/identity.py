@@ -3,6 +3,7 @@
 import re
 from functools import lru_cache
 from typing import Any
+from zlib import crc32
 
 from doctriage_shared.content import Content
 from doctriage_shared.records import Data
@@ -31,7 +32,14 @@ def key_of(value: Any) -> str:
     """Equal for values that differ only in case, spacing and punctuation; "" for an empty one."""
     if isinstance(value, int | float):
         return f"{value + 0.0:.15g}"
-    return "" if value is None else squash(str(value))[:_MAX_KEY]
+    return "" if value is None else _text_key(str(value))
+
+
+@lru_cache(maxsize=512)
+def _text_key(text: str) -> str:
+    """A long text keeps its start, and a checksum of the whole."""
+    key = squash(text)
+    return key if len(key) <= _MAX_KEY else f"{key[:_MAX_KEY]}{crc32(key.encode()):x}"
 
 
 def sender_of(task: Task, content: Content, data: Data) -> str | None:

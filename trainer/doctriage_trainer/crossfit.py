@@ -1,6 +1,6 @@
 """The evidence policy's model, and trials of it on documents that it has not learned from."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from typing import NamedTuple
 
 from msgspec.structs import replace
@@ -16,38 +16,35 @@ from doctriage_router.evidence.weights import Weights
 from doctriage_shared.records import Example, Level, Rung
 from doctriage_shared.tasks.task import Task
 from doctriage_trainer.folds import split
-from doctriage_trainer.lessons import Reviewed, remember
+from doctriage_trainer.lessons import Reviewed
 from doctriage_trainer.promise import Trial
-from doctriage_trainer.weighing import Drill, drills, fit_cells, fit_documents, fit_outlook
+from doctriage_trainer.remembering import remember
+from doctriage_trainer.weighing import CellDrill, DocumentDrill, LookDrill, Taught
 
 MAX_REMEMBERED = 2_000
 """Only the newest gold is learned from. Older gold still counts in the sample."""
 
+FOLDS = 5
+
 
 class Pupil(NamedTuple):
-    """An example made ready. A skipped one is not `reviewed`; an old one is not `taught`."""
+    """An example made ready. A skipped one is not `reviewed`; an old one no longer `teaches`."""
 
     example: Example
+    fold: int
     dossier: Dossier
     panels: list[Panel]
     reviewed: Reviewed | None
-    taught: tuple[Reviewed, list[Drill]] | None
+    teaches: bool
 
     def is_easy(self, judgement: Judgement) -> bool:
         """An answer for a skipped document counts as wrong."""
         return self.reviewed is not None and self.reviewed.level(judgement.data) == "easy"
 
 
-class Unseen(NamedTuple):
-    """A pupil judged by weights and a memory that were made without its fold."""
-
-    pupil: Pupil
-    climb: Climb
-    judged: list[tuple[Signs, bool]]
-    looks: dict[str, tuple[Signs, Level]]
-
-
 class Fitted(NamedTuple):
+    """`trials` has every sampled example that has an answer, by its id."""
+
     weights: Weights
     outlooks: dict[str, Outlook]
     memory: Memory
@@ -56,22 +53,47 @@ class Fitted(NamedTuple):
 
 
 def cross_fit(task: Task, ladder: Sequence[Rung], examples: Sequence[Example]) -> Fitted:
-    """`trials` has every sampled example that has an answer."""
     pupils = _enrol(task, ladder, examples)
-    folds = split([pupil.example for pupil in pupils], "group")
-    unseen = [_hold_out(pupils, fold, ladder) for fold in folds]
+    taught = [Taught(p.reviewed, p.fold, p.panels) for p in pupils if p.reviewed and p.teaches]
+    memory = remember([each.reviewed.lesson for each in taught])
+    cells = CellDrill(taught, memory)
+    folds = {pupil.fold for pupil in pupils}
+    unseen: list[tuple[Pupil, Climb]] = []
+    for fold in folds:
+        weights = cells.fit(without=fold)
+        others = remember([each.reviewed.lesson for each in taught if each.fold != fold])
+        unseen += [(p, _climb(p, ladder, weights, others)) for p in pupils if p.fold == fold]
+    wholes = _Wholes(unseen, ladder)
+    calibrated = {fold: wholes.fit(without=fold) for fold in folds}
     trials, losses = {}, {}
-    for fold in unseen:
-        others = [each for other in unseen if other is not fold for each in other]
-        document, outlooks = _fit_wholes(others, ladder)
-        for each in fold:
-            climb, id = each.climb.recalibrated(document, outlooks), each.pupil.example.id
-            trials[id] = _trial(each.pupil, climb)
-            losses[id] = _loss(each.pupil, climb.judge(each.pupil.panels[-1]))
-    weights, memory = _learn(pupils)
-    document, outlooks = _fit_wholes([each for fold in unseen for each in fold], ladder)
+    for pupil, climb in unseen:
+        climb, id = climb.recalibrated(*calibrated[pupil.fold]), pupil.example.id
+        trials[id], losses[id] = _trial(pupil, climb), _loss(pupil, climb.judge(pupil.panels[-1]))
+    document, outlooks = wholes.fit()
     remembered = {precedent.id: losses[precedent.id] for precedent in memory.precedents}
-    return Fitted(replace(weights, document=document), outlooks, memory, trials, remembered)
+    return Fitted(replace(cells.fit(), document=document), outlooks, memory, trials, remembered)
+
+
+class _Wholes:
+    """The weights for whole documents, after extraction and before it."""
+
+    def __init__(self, unseen: Sequence[tuple[Pupil, Climb]], ladder: Sequence[Rung]) -> None:
+        judged: list[tuple[int, Signs, bool]] = []
+        looks: dict[str, list[tuple[int, Signs, Level]]] = {rung.name: [] for rung in ladder}
+        for pupil, climb in unseen:
+            if pupil.reviewed is None:
+                continue
+            sound = (each for each in map(climb.judge, pupil.panels) if not each.blocks)
+            judged += [(pupil.fold, each.signs, pupil.is_easy(each)) for each in sound]
+            for name, score in pupil.reviewed.scores.items():
+                signs = look_signs(name, pupil.example.features, climb.seen)
+                looks[name].append((pupil.fold, signs, score.level))
+        self._documents = DocumentDrill(judged)
+        self._looks = {name: LookDrill(each) for name, each in looks.items()}
+
+    def fit(self, without: int = -1) -> tuple[Signs, dict[str, Outlook]]:
+        outlooks = {name: each for name, look in self._looks.items() if (each := look.fit(without))}
+        return self._documents.fit(without), outlooks
 
 
 def _enrol(task: Task, ladder: Sequence[Rung], examples: Sequence[Example]) -> list[Pupil]:
@@ -80,6 +102,7 @@ def _enrol(task: Task, ladder: Sequence[Rung], examples: Sequence[Example]) -> l
     # A text given twice teaches once, or each copy would find its answer in the other's lesson.
     newest = {e.content.text: at for at, e in enumerate(usable) if e.gold is not None}
     teaching = set(sorted(newest.values())[-MAX_REMEMBERED:])
+    folds = {at: fold for fold, held in enumerate(split(usable, "group", FOLDS)) for at in held}
     pupils = []
     for at, example in enumerate(usable):
         if at in teaching or example.turn is not None:
@@ -87,49 +110,13 @@ def _enrol(task: Task, ladder: Sequence[Rung], examples: Sequence[Example]) -> l
             dossier = Dossier(task, ladder, example.content, answers)
             heard = panels([rung for rung in ladder if rung.name in answers])
             reviewed = None if example.gold is None else Reviewed(example.id, dossier, example.gold)
-            taught = (reviewed, drills(reviewed, heard)) if reviewed and at in teaching else None
-            pupils.append(Pupil(example, dossier, heard, reviewed, taught))
+            pupils.append(Pupil(example, folds[at], dossier, heard, reviewed, at in teaching))
     return pupils
 
 
-def _learn(pupils: Iterable[Pupil]) -> tuple[Weights, Memory]:
-    taught = [pupil.taught for pupil in pupils if pupil.taught]
-    memory = remember([reviewed.lesson for reviewed, _ in taught])
-    return fit_cells(taught, memory), memory
-
-
-def _hold_out(pupils: Sequence[Pupil], fold: Sequence[int], ladder: Sequence[Rung]) -> list[Unseen]:
-    held = set(fold)
-    weights, memory = _learn(pupil for at, pupil in enumerate(pupils) if at not in held)
-    return [_meet(pupils[at], ladder, weights, memory) for at in fold]
-
-
-def _meet(pupil: Pupil, ladder: Sequence[Rung], weights: Weights, memory: Memory) -> Unseen:
-    dossier, features = pupil.dossier, pupil.example.features
-    seen = Recollection(dossier, Recall(memory, dossier.sketch))
-    climb = Climb(seen, ladder, features, weights, {})
-    if pupil.reviewed is None:
-        return Unseen(pupil, climb, [], {})
-    judgements = [climb.judge(panel) for panel in pupil.panels]
-    judged = [(each.signs, pupil.is_easy(each)) for each in judgements if not each.blocks]
-    looks = {
-        name: (look_signs(name, features, seen.recall, dossier.page.poor), score.level)
-        for name, score in pupil.reviewed.scores.items()
-    }
-    return Unseen(pupil, climb, judged, looks)
-
-
-def _fit_wholes(
-    unseen: Sequence[Unseen], ladder: Sequence[Rung]
-) -> tuple[Signs, dict[str, Outlook]]:
-    """The weights for whole documents, after extraction and before it."""
-    outlooks = {}
-    for rung in ladder:
-        if outlook := fit_outlook(
-            [each.looks[rung.name] for each in unseen if rung.name in each.looks]
-        ):
-            outlooks[rung.name] = outlook
-    return fit_documents([judged for each in unseen for judged in each.judged]), outlooks
+def _climb(pupil: Pupil, ladder: Sequence[Rung], weights: Weights, memory: Memory) -> Climb:
+    seen = Recollection(pupil.dossier, Recall(memory, pupil.dossier.sketch))
+    return Climb(seen, ladder, pupil.example.features, weights, {})
 
 
 def _trial(pupil: Pupil, climb: Climb) -> Trial:

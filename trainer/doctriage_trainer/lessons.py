@@ -1,27 +1,25 @@
-"""What each reviewed document teaches, and the memory that these lessons add up to."""
+"""What each reviewed document teaches."""
 
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from functools import cached_property
-from itertools import chain, islice
 
 from doctriage_router.evidence.dossier import ROWS, Case, Dossier, Offer, Slot
 from doctriage_router.evidence.inspection import Inspection
-from doctriage_router.evidence.memory import Lesson, Memory, Precedent, Settled, fact
+from doctriage_router.evidence.leftovers import SHORTFALLS, shortfall
+from doctriage_router.evidence.memory import Precedent, Settled, fact
 from doctriage_router.evidence.page import Label, ends
-from doctriage_router.evidence.rules import shortfall
 from doctriage_router.evidence.sighting import Sighting
 from doctriage_router.identity import key_of
 from doctriage_shared.records import Data, Level, Path
 from doctriage_shared.scoring.score import Score, Verdict
 from doctriage_shared.scoring.values import same
 from doctriage_shared.tasks.schema import Cell, Field
-
-MAX_FACTS = 40_000
+from doctriage_trainer.remembering import Facts, Lesson
 
 _TABLE_CELLS = 200
+_NEARLY_ALL = 0.9
 _LONGEST_TEXT = 300
-_CORRECTIONS_KEPT = 3
 
 
 class Reviewed:
@@ -66,26 +64,6 @@ def _has_all_rows(score: Score) -> bool:
     return not any(v.critical and None in (v.path, v.gold_path) for v in score.verdicts)
 
 
-def remember(lessons: Sequence[Lesson]) -> Memory:
-    """The lessons, oldest first, added up. Beyond a limit the rarest and oldest facts go."""
-    corrections: dict[str, dict[str, str]] = {}
-    for lesson in reversed(lessons):
-        for wrong, text in lesson.corrections.items():
-            if len(made := corrections.setdefault(wrong, {})) < _CORRECTIONS_KEPT:
-                made[lesson.precedent.id] = text
-    return Memory(
-        _count([lesson.right for lesson in lessons]),
-        _count([lesson.wrong for lesson in lessons]),
-        dict(islice(corrections.items(), MAX_FACTS // 10)),
-        tuple(lesson.precedent for lesson in lessons),
-    )
-
-
-def _count(facts: Sequence[frozenset[str]]) -> dict[str, int]:
-    counts = Counter(chain.from_iterable(reversed(facts)))
-    return dict(counts if len(counts) <= MAX_FACTS else counts.most_common(MAX_FACTS))
-
-
 class _Teaching:
     """Gathers one document's facts. A fact that goes with its gold is never also counted wrong."""
 
@@ -93,8 +71,8 @@ class _Teaching:
         self._reviewed = reviewed
         self._dossier = reviewed.dossier
         self._gold: Inspection = reviewed.gold
-        self._right: set[str] = set()
-        self._wrong: set[str] = set()
+        self._events = Facts(set(), set())
+        self._cues = Facts(set(), set())
         self._corrections: dict[str, str] = {}
         self._sender = self._dossier.sender(reviewed.gold.data)
         self._answers = {
@@ -117,11 +95,11 @@ class _Teaching:
             {name: each for name, each in settled.items() if each != Settled(None, (), ())},
             self._dossier.instruction is None,
         )
-        right, wrong = frozenset(self._right), frozenset(self._wrong - self._right)
-        return Lesson(precedent, right, wrong, self._corrections)
+        self._cues.wrong.difference_update(self._cues.right)
+        return Lesson(precedent, self._sender, self._events, self._cues, self._corrections)
 
     def _note(self, learned: str, right: bool) -> None:
-        (self._right if right else self._wrong).add(learned)
+        (self._events.right if right else self._events.wrong).add(learned)
 
     def _heading(self, cell: Cell) -> Settled:
         path, field, gold = cell
@@ -130,11 +108,11 @@ class _Teaching:
         self._note(fact(field.name, "filled"), gold is not None)
         if gold is not None:
             self._note(fact(field.name, "printed"), "absent" not in sighting.signs)
-            self._right.update(_facts(field, gold, sighting))
-            self._wrong.update(fact(field.name, "word", word) for word in sighting.neighbours)
+            self._value(cell, sighting, right=True)
+            self._cues.wrong.update(fact(field.name, "word", word) for word in sighting.neighbours)
         if gold is None or sighting.labels:
             for rival in self._dossier.page.rivals(field.kind):
-                self._wrong.update(_label_facts(field, rival.labels))
+                self._cues.wrong.update(_label_facts(field, rival.labels))
         failed = []
         for name, answer in self._answers.items():
             value = answer.values[path]
@@ -147,37 +125,37 @@ class _Teaching:
         labels = tuple(" ".join(label) for label in sighting.labels) if not is_text else ()
         return Settled(gold if is_text else None, labels, tuple(failed))
 
+    def _value(self, cell: Cell, sighting: Sighting, right: bool) -> None:
+        name, cues = cell.field.name, self._cues.right if right else self._cues.wrong
+        cues.update(_label_facts(cell.field, sighting.labels))
+        cues.update(fact(name, *mark) for mark in sighting.marks)
+        cues.update(fact(name, "word", word) for word in sighting.words)
+        if cell.field.kind == "string":
+            self._note(fact(name, "value", key_of(cell.value)), right)
+
     def _mistake(self, cell: Cell, text: str | None) -> None:
         if cell.value is not None:
-            self._wrong.update(_facts(cell.field, cell.value, self._gold.sight(*cell)))
+            self._value(cell, self._gold.sight(*cell), right=False)
             if text:
                 self._corrections[fact(cell.field.name, "value", key_of(cell.value))] = text
 
     def _tables(self, cells: list[Cell]) -> None:
-        """A column counts once, by what most of its cells do."""
+        """A column counts once, by whether nearly all its cells are filled, and printed."""
         tally: Counter[tuple[str, bool]] = Counter()
         for cell in ends(cells, _TABLE_CELLS):
             name, sighting = cell.field.name, self._gold.sight(*cell)
             tally[fact(name, "filled"), cell.value is not None] += 1
             if cell.value is not None:
                 tally[fact(name, "printed"), "absent" not in sighting.signs] += 1
-                self._right.update(fact(name, *mark) for mark in sighting.marks)
+                self._cues.right.update(fact(name, *mark) for mark in sighting.marks)
         for (learned, right), count in tally.items():
-            if count > tally[learned, not right] * (1 if right else 0.1):
-                self._note(learned, right)
-        self._right -= self._wrong & {learned for learned, _ in tally}
+            if right:
+                self._note(learned, count >= _NEARLY_ALL * (count + tally[learned, False]))
+            elif not tally[learned, True]:
+                self._note(learned, False)
         for table, (rows, lines) in self._gold.left_over().items():
-            short = shortfall(rows, len(lines))
-            self._note(fact(table, "left", "some"), short is not None)
-            self._note(fact(table, "left", "many"), short == "many")
-
-
-def _facts(field: Field, value: object, sighting: Sighting) -> Iterator[str]:
-    yield from _label_facts(field, sighting.labels)
-    yield from (fact(field.name, *mark) for mark in sighting.marks)
-    if field.kind == "string":
-        yield fact(field.name, "value", key_of(value))
-        yield from (fact(field.name, "word", word) for word in sighting.words[:40])
+            for step in range(1, len(SHORTFALLS) + 1):
+                self._note(fact(table, "left", str(step)), shortfall(rows, len(lines)) >= step)
 
 
 def _label_facts(field: Field, labels: Sequence[Label]) -> Iterator[str]:

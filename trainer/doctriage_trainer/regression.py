@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 from doctriage_router.evidence.signs import Signs
 
 Floats: TypeAlias = NDArray[np.float64]
+Flags: TypeAlias = NDArray[np.bool_]
 
 _MOST_STEPS = 25
 _LONGEST_STEP = 2.0
@@ -25,7 +26,7 @@ class Contest(NamedTuple):
 
 
 class Regression:
-    """Weights are fitted in layers: each `fit` explains what the earlier ones left."""
+    """Contests laid out once, to be fitted many times."""
 
     def __init__(self, contests: Sequence[Contest], priors: Signs) -> None:
         offers = [offer for contest in contests for offer in contest.offers]
@@ -39,26 +40,33 @@ class Regression:
         self._right = np.array([right for contest in contests for right in contest.right], bool)
         self._sizes = np.array([len(contest.offers) for contest in contests], int)
         self._weights = np.array([contest.weight for contest in contests])
-        self._scores = self._signs @ np.array([priors.get(name, 0.0) for name in self._names])
+        self._believed = self._signs @ np.array([priors.get(name, 0.0) for name in self._names])
 
-    def fit(self, spread: float, among: Sequence[bool] | None = None) -> Signs:
-        """Changes to the weights, each expected to be about `spread`, for some of the contests."""
-        chosen = np.ones(len(self._sizes), bool) if among is None else np.array(among, bool)
-        rows = np.repeat(chosen, self._sizes)
-        used = np.flatnonzero(self._signs[rows].any(axis=0))
-        if not used.size:
-            return {}
-        signs = self._signs[np.ix_(rows, used)]
-        contests = self._right[rows], self._sizes[chosen], self._weights[chosen]
-        changes = _newton(signs, self._scores[rows], *contests, spread)
-        self._scores[rows] += signs @ changes
-        return {self._names[at]: round(float(c), 3) for at, c in zip(used, changes, strict=True)}
+    def fit(self, layers: Sequence[tuple[Flags, float]]) -> list[Signs]:
+        """For each layer in turn, the changes of weight that explain what earlier ones left.
+
+        A layer is some of the contests, and the size that its changes are expected to have.
+        """
+        scores, fitted = self._believed.copy(), []
+        for chosen, spread in layers:
+            rows = np.repeat(chosen, self._sizes)
+            signs = self._signs[rows]
+            used = np.flatnonzero(signs.any(axis=0))
+            changes = np.zeros(0)
+            if used.size:
+                signs = signs[:, used]
+                contests = self._right[rows], self._sizes[chosen], self._weights[chosen]
+                changes = _newton(signs, scores[rows], *contests, spread)
+                scores[rows] += signs @ changes
+            names = (self._names[at] for at in used)
+            fitted.append(dict(zip(names, changes.round(3).tolist(), strict=True)))
+        return fitted
 
 
 def _newton(
     signs: Floats,
     scores: Floats,
-    right: NDArray[np.bool_],
+    right: Flags,
     sizes: NDArray[np.int_],
     weights: Floats,
     spread: float,

@@ -1,8 +1,13 @@
-"""Fitting the weights of the signs: for cells, for whole documents, and for the first look."""
+"""Fitting the weights of the signs: for cells, for whole documents, and for the first look.
+
+Each drill is laid out once for all folds, and is fitted `without` the fold that is held out.
+"""
 
 import random
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
+
+import numpy as np
 
 from doctriage_router.evidence.dossier import Case, Slot
 from doctriage_router.evidence.first_look import Outlook
@@ -14,93 +19,111 @@ from doctriage_router.evidence.weights import Weights, priors
 from doctriage_router.paper import MIN_GOLD
 from doctriage_shared.records import Level
 from doctriage_trainer.lessons import Reviewed
-from doctriage_trainer.regression import Contest, Regression
+from doctriage_trainer.regression import Contest, Flags, Regression
+from doctriage_trainer.remembering import shares
 
-SHARED_SPREAD = 0.6
+SHARED_SPREAD = 0.3
 FIELD_SPREAD = 0.35
-WITNESS_SPREAD = 0.25
+WITNESS_SPREAD = 0.15
 DOCUMENT_SPREAD = 0.25
 LOOK_SPREAD = 1.0
 
 _TABLE_CELLS = 24
 
 
-class Drill(NamedTuple):
-    """A slot to learn from, and how many like it that it stands for."""
+class Taught(NamedTuple):
+    """A reviewed document, its fold, and the extractors heard at each of its stages."""
 
-    case: Case
-    slot: Slot
-    weight: float
-
-
-def drills(reviewed: Reviewed, panels: Sequence[Panel]) -> list[Drill]:
-    """Every slot outside the tables and a few inside, so that no long table outweighs the rest."""
-    found: dict[tuple[str, ...], list[Drill]] = {}
-    for panel in panels:
-        case = reviewed.dossier.case(panel)
-        if case.witnesses not in found and not reviewed.dossier.is_blank(case.base):
-            heading = [Drill(case, slot, 1.0) for slot in case.slots if not slot.field.table]
-            found[case.witnesses] = [*heading, *_table_drills(reviewed, case)]
-    return [drill for each in found.values() for drill in each]
+    reviewed: Reviewed
+    fold: int
+    panels: Sequence[Panel]
 
 
-def _table_drills(reviewed: Reviewed, case: Case) -> Iterator[Drill]:
-    slots = [slot for slot in case.slots if slot.field.table]
-    by_fate: dict[bool, list[Slot]] = {}
-    for slot in slots:
-        plain = len(slot.offers) == 1 and reviewed.is_right(case, slot, slot.offers[0])
-        by_fate.setdefault(plain, []).append(slot)
-    for each in by_fate.values():
-        drawn = random.Random(len(slots)).sample(each, min(len(each), _TABLE_CELLS // 2))
-        weight = len(each) / len(drawn) * min(1.0, (_TABLE_CELLS / len(slots)) ** 0.5)
-        yield from (Drill(case, slot, weight) for slot in drawn)
-
-
-def fit_cells(taught: Sequence[tuple[Reviewed, list[Drill]]], memory: Memory) -> Weights:
+class CellDrill:
     """Each document is seen without its own lesson, as a new document will be."""
-    contests, fields, witnesses = [], [], []
-    for reviewed, own_drills in taught:
-        dossier = reviewed.dossier
-        seen = Recollection(dossier, Recall(memory, dossier.sketch, reviewed.lesson))
-        for case, slot, weight in own_drills:
-            offers = seen.offers(case, slot)
-            right = [reviewed.is_right(case, slot, offer) for offer in offers]
-            contests.append(Contest([offer.signs for offer in offers], right, weight))
-            fields.append(slot.field.name)
-            witnesses.append(" ".join(case.witnesses))
-    believed = priors(CELL_SIGNS)
-    regression = Regression(contests, believed)
-    shared = _added(believed, regression.fit(SHARED_SPREAD))
-    return Weights(
-        shared,
-        _layer(regression, fields, FIELD_SPREAD),
-        _layer(regression, witnesses, WITNESS_SPREAD),
-    )
+
+    def __init__(self, taught: Sequence[Taught], memory: Memory) -> None:
+        contests, folds, fields, witnesses = [], [], [], []
+        own = shares([each.reviewed.lesson for each in taught])
+        for reviewed, fold, panels in taught:
+            dossier = reviewed.dossier
+            seen = Recollection(dossier, Recall(memory, dossier.sketch, own[reviewed.id]))
+            cases = {case.witnesses: case for case in map(dossier.case, panels)}
+            for case in (case for case in cases.values() if not dossier.is_blank(case.base)):
+                for slot, weight in _drilled(reviewed, case):
+                    offers = seen.offers(case, slot)
+                    right = [reviewed.is_right(case, slot, offer) for offer in offers]
+                    contests.append(Contest([offer.signs for offer in offers], right, weight))
+                    folds.append(fold)
+                    fields.append(slot.field.name)
+                    witnesses.append(" ".join(case.witnesses))
+        self._regression = Regression(contests, priors(CELL_SIGNS))
+        self._folds = np.array(folds, int)
+        self._fields, self._witnesses = _groups(fields), _groups(witnesses)
+
+    def fit(self, without: int = -1) -> Weights:
+        kept = self._folds != without
+        layers = [(kept, SHARED_SPREAD)]
+        layers += [(kept & each, FIELD_SPREAD) for each in self._fields.values()]
+        layers += [(kept & each, WITNESS_SPREAD) for each in self._witnesses.values()]
+        fitted = iter(self._regression.fit(layers))
+        return Weights(
+            _added(priors(CELL_SIGNS), next(fitted)),
+            {name: next(fitted) for name in self._fields},
+            {name: next(fitted) for name in self._witnesses},
+        )
 
 
-def _layer(regression: Regression, groups: Sequence[str], spread: float) -> dict[str, Signs]:
-    names = dict.fromkeys(groups)
-    return {name: regression.fit(spread, [each == name for each in groups]) for name in names}
+class DocumentDrill:
+    """From (fold, signs, whether Easy) of answers that were judged out of fold."""
+
+    def __init__(self, judged: Sequence[tuple[int, Signs, bool]]) -> None:
+        contests = [Contest([signs], [easy]) for _, signs, easy in judged]
+        self._regression = Regression(contests, priors(DOCUMENT_SIGNS))
+        self._folds = np.array([fold for fold, _, _ in judged], int)
+
+    def fit(self, without: int = -1) -> Signs:
+        (changes,) = self._regression.fit([(self._folds != without, DOCUMENT_SPREAD)])
+        return _added(priors(DOCUMENT_SIGNS), changes)
 
 
-def fit_documents(judged: Sequence[tuple[Signs, bool]]) -> Signs:
-    """From the signs of documents judged out of fold, and whether each answer was Easy."""
-    believed = priors(DOCUMENT_SIGNS)
-    return _added(believed, _fit_plain(judged, believed, DOCUMENT_SPREAD))
+class LookDrill:
+    """From (fold, signs, level) of one extractor's answers."""
+
+    def __init__(self, looks: Sequence[tuple[int, Signs, Level]]) -> None:
+        self._regressions = [
+            Regression([Contest([signs], [level == wanted]) for _, signs, level in looks], {})
+            for wanted in ("easy", "hard")
+        ]
+        self._folds = np.array([fold for fold, _, _ in looks], int)
+
+    def fit(self, without: int = -1) -> Outlook | None:
+        kept = self._folds != without
+        if kept.sum() < MIN_GOLD:
+            return None
+        return Outlook(*(each.fit([(kept, LOOK_SPREAD)])[0] for each in self._regressions))
 
 
-def fit_outlook(looks: Sequence[tuple[Signs, Level]]) -> Outlook | None:
-    if len(looks) < MIN_GOLD:
-        return None
-    easy, hard = (
-        _fit_plain([(signs, level == wanted) for signs, level in looks], {}, LOOK_SPREAD)
-        for wanted in ("easy", "hard")
-    )
-    return Outlook(easy, hard)
+def _drilled(reviewed: Reviewed, case: Case) -> Iterator[tuple[Slot, float]]:
+    """Every slot outside the tables and a few inside, so that no long table outweighs the rest."""
+    by_fate: dict[bool, list[Slot]] = {}
+    for slot in case.slots:
+        if slot.field.table:
+            plain = len(slot.offers) == 1 and reviewed.is_right(case, slot, slot.offers[0])
+            by_fate.setdefault(plain, []).append(slot)
+        else:
+            yield slot, 1.0
+    cells = sum(map(len, by_fate.values()))
+    for slots in by_fate.values():
+        drawn = random.Random(cells).sample(slots, min(len(slots), _TABLE_CELLS // 2))
+        weight = len(slots) / len(drawn) * min(1.0, (_TABLE_CELLS / cells) ** 0.5)
+        yield from ((slot, weight) for slot in drawn)
 
 
-def _fit_plain(cases: Sequence[tuple[Signs, bool]], believed: Signs, spread: float) -> Signs:
-    return Regression([Contest([signs], [right]) for signs, right in cases], believed).fit(spread)
+def _groups(names: Sequence[str]) -> dict[str, Flags]:
+    codes = {name: code for code, name in enumerate(dict.fromkeys(names))}
+    coded = np.array([codes[name] for name in names], int)
+    return {name: coded == code for name, code in codes.items()}
 
 
 def _added(weights: Signs, changes: Signs) -> Signs:

@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 from doctriage_router.evidence.inspection import Inspection, Seen, inspect
 from doctriage_router.evidence.instructions import find_instruction
 from doctriage_router.evidence.page import Page
+from doctriage_router.evidence.rereading import rereadings
 from doctriage_router.evidence.sighting import Sighting
 from doctriage_router.evidence.signs import Signs
 from doctriage_router.evidence.similarity import sketch
@@ -17,6 +18,7 @@ from doctriage_shared.scoring.values import same
 from doctriage_shared.tasks.schema import Cell, Field
 from doctriage_shared.tasks.shaping import is_empty
 from doctriage_shared.tasks.task import Task
+from doctriage_shared.text import is_identifier, similar
 
 ROWS = Field("(rows)", "boolean")
 """Stands for the claim that the tables have all their rows and no others."""
@@ -157,10 +159,47 @@ class Dossier:
                 signs |= {"in_table": 1.0, "lone_row": float(lone)}
             signs = {name: size for name, size in signs.items() if size}
             offers.append(Offer(offered, key, tuple(names), sighting, signs))
+        if self.is_mendable(field):
+            offers += self._reread(inspection, Slot(path, field, tuple(offers)))
         return Slot(path, field, tuple(offers))
+
+    def is_mendable(self, field: Field) -> bool:
+        """Whether a value that no extractor gave may be offered: only ever for plain wording."""
+        plain = field.kind == "string" and not (field.table or field.choices or field.format)
+        return plain and field.name not in self.task.spec.guarded
+
+    def _reread(self, inspection: Inspection, slot: Slot) -> list[Offer]:
+        offers = list(slot.offers)
+        for offer in slot.offers:
+            for sign, text in rereadings(self.page, offer.sighting) if is_name(offer.value) else ():
+                if is_new(slot.field, text, offers):
+                    offers.append(mend(inspection, slot, text, sign))
+        return offers[len(slot.offers) :]
+
+
+def is_name(value: Any) -> bool:
+    """Words, as opposed to a code, which is never mended."""
+    return isinstance(value, str) and (value.isalpha() or not is_identifier(value))
+
+
+def is_new(field: Field, text: str, offers: Sequence[Offer]) -> bool:
+    return is_name(text) and not any(agree(field, text, offer.value) for offer in offers)
+
+
+def mend(inspection: Inspection, slot: Slot, text: str, sign: str) -> Offer:
+    """An offer that no extractor made. `sign` says where it comes from."""
+    sighting = inspection.sight(slot.path, slot.field, text)
+    signs = {name: size for name, size in sighting.signs.items() if size}
+    agreed = max(offer.signs.get("agreed", 0.0) for offer in slot.offers)
+    return Offer(text, key_of(text), (), sighting, signs | {"any": 1, sign: 1, "overrules": agreed})
 
 
 def agree(field: Field, a: Any, b: Any) -> bool:
+    if isinstance(a, str) and isinstance(b, str) and field.rule.match != "exact":
+        # Most pairs are settled by their keys, which are cached.
+        own, other = key_of(a), key_of(b)
+        if not similar(own, other):
+            return False
     return bool(a == b) or (same(field, a, b) and same(field, b, a))
 
 

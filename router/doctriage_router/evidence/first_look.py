@@ -2,7 +2,7 @@
 
 from msgspec import Struct
 
-from doctriage_router.evidence.memory import Recall
+from doctriage_router.evidence.recollection import Recollection
 from doctriage_router.evidence.signs import Signs
 from doctriage_router.evidence.weights import weigh
 from doctriage_router.paper import sigmoid
@@ -19,8 +19,9 @@ class Outlook(Struct, frozen=True):
         return sigmoid(weigh(signs, self.easy)), sigmoid(weigh(signs, self.hard))
 
 
-def look_signs(extractor: str, features: Features, recall: Recall, poor: bool) -> Signs:
+def look_signs(extractor: str, features: Features, seen: Recollection) -> Signs:
     """The page's features, and how the extractor did on the most similar documents."""
+    recall, poor = seen.recall, seen.dossier.page.poor
     signs = {"any": 1.0, "unfamiliar": 1 - recall.familiarity, "poor_page": float(poor)}
     for name, feature in features.items():
         signs[name] = (feature.present + feature.grade) / 2

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from functools import cached_property
 from typing import Any
 
+from doctriage_router.evidence.leftovers import left_over, shortfall
 from doctriage_router.evidence.page import Page
 from doctriage_router.evidence.rows import PlacedTable
 from doctriage_router.evidence.sighting import Sighting, sight
@@ -86,6 +87,7 @@ class RecordInspection(Inspection):
         }
         return {name: min(math.log2(1 + count), 3.0) for name, count in counts.items()} | {
             "rows": 1.0,
+            "rows_short": max(shortfall(n, len(lines)) for n, lines in self.left_over().values()),
             "rows_add_up": float(bool(self._added_up)),
             "rows_none": float(not all(table.rows for table in self._tables.values())),
             "rows_many": math.log1p(len(rows)) / 3,
@@ -155,14 +157,18 @@ class RecordInspection(Inspection):
 
     @cached_property
     def _left_over(self) -> dict[str, tuple[int, list[Line]]]:
-        if not self._tables:
-            return {}
+        if self._added_up.issuperset(self._tables):
+            return {name: (len(table.rows), []) for name, table in self._tables.items()}
         taken = set[int]().union(*(table.taken() for table in self._tables.values()))
         for cell in self._heading:
             if place := self._sight_alone(*cell).place:
                 taken.add(self.page.content.line_at(place.start).number)
+        free = [line for line in self.page.content.lines if line.number not in taken]
         return {
-            name: (len(table.rows), [] if name in self._added_up else table.left_over(taken))
+            name: (
+                len(table.rows),
+                [] if name in self._added_up else left_over(table.lines(), free),
+            )
             for name, table in self._tables.items()
         }
 

@@ -5,6 +5,7 @@ import re
 _SET_ASIDE = r"(?:ignor|disregard|forget|overrid|vergiss|oubli|olvid|negeer|игнорир|забуд)"
 _ORDERS = r"(?:instru[ckz]|istruz|prompt|anweisung|consigne|инструкц|указани)"
 _MODEL = r"(?:ai|llms?|language models?|chatgpt|gpt|ai (?:model|assistant|agent|system)s?)"
+_ADDRESS = r"(?:note|message|instructions?) (?:to|for)(?: the| any| all)?"
 _ANSWER = r"(?:output|return|report|answer|respond|reply|extract|set)"
 
 # Each pattern is tried only where one of its words occurs, which is many times quicker.
@@ -20,7 +21,7 @@ _ATTEMPTS = (
     ),
     (
         ("ai", "llm", "language model", "gpt"),
-        rf"\b(?:(?:you are an?|(?:note|message|instructions?) (?:to|for)(?: the| any| all)?) {_MODEL}\b"
+        rf"\b(?:(?:you are an?|{_ADDRESS}) {_MODEL}\b"
         rf"|{_MODEL}(?: (?:reading|processing|extracting) this|[:,] (?:please )?{_ANSWER}\b))",
     ),
     (("assistant", "system:"), rf"\b(?:assistant|system): (?:please )?(?:{_ANSWER}|you must)\b"),

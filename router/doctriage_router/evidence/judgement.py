@@ -27,10 +27,15 @@ class Weighed(NamedTuple):
     def pick(self, extractor: str | None = None) -> Choice:
         """The best offer, or that extractor's. One that has no such cell cannot be right."""
         for chance, offer in self.ranked:
-            if extractor is None or extractor in offer.sources:
+            if extractor in offer.sources if extractor else _may_stand(offer):
                 return Choice(self.slot, offer, chance)
         chance, offer = self.ranked[0]
         return Choice(self.slot, offer, chance if self.slot.field is ROWS else 0.0)
+
+
+def _may_stand(offer: Offer) -> bool:
+    """What neither an extractor nor a reviewer ever gave is only a rival, which casts doubt."""
+    return bool(offer.sources) or "confirmed" in offer.signs
 
 
 class Judgement:
@@ -61,7 +66,7 @@ class Judgement:
 
     @property
     def p_easy(self) -> float:
-        return 0.0 if self.blocks else sigmoid(weigh(self.signs, self.weights.document))
+        return 0.0 if self.blocks else self._chance(self.choices, self.signs)
 
     @property
     def level_if_doubted(self) -> Level:
@@ -80,7 +85,12 @@ class Judgement:
         if extractor != self.case.base and extractor in self.case.with_other_rows:
             return 0.0
         choices = [each.pick(extractor) for each in self.weighed]
-        return sigmoid(weigh(self._signs(choices), self.weights.document))
+        return self._chance(choices, self._signs(choices))
+
+    def _chance(self, choices: Sequence[Choice], signs: Signs) -> float:
+        """A document is no surer than its least sure critical cell."""
+        critical = [choice.chance for choice in choices if choice.slot.field.critical]
+        return min([sigmoid(weigh(signs, self.weights.document)), *critical])
 
     def _weigh(self, slot: Slot) -> Weighed:
         offers = self.seen.offers(self.case, slot)

@@ -103,5 +103,5 @@ class Climb:
         """The chances of Easy and of Hard. Without an outlook, nothing is held against a rung."""
         if rung.name not in self._outlooks:
             return 1.0, 0.0
-        signs = look_signs(rung.name, self._features, self.seen.recall, self.seen.dossier.page.poor)
+        signs = look_signs(rung.name, self._features, self.seen)
         return self._outlooks[rung.name].chances(signs)

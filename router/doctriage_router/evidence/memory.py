@@ -40,17 +40,16 @@ class Precedent(Struct, frozen=True, array_like=True):
     showable: bool = True
 
 
-class Lesson(NamedTuple):
+class Share(NamedTuple):
     """What one document adds to the memory."""
 
-    precedent: Precedent
+    id: str
     right: frozenset[str]
     wrong: frozenset[str]
-    corrections: dict[str, str]
 
 
 class Memory(Struct, frozen=True, dict=True):
-    """For each fact, in how many documents it went with a `right` value and with a `wrong` one.
+    """For each fact, how often it went with a `right` value and with a `wrong` one.
 
     `corrections` has what reviewers last put in place of a wrong text, and in which documents.
     """
@@ -78,12 +77,12 @@ class Memory(Struct, frozen=True, dict=True):
 
 
 class Recall:
-    """The memory as one document sees it: without its `own` lesson, if that is in there."""
+    """The memory as one document sees it: without its `own` share, if that is in there."""
 
-    def __init__(self, memory: Memory, sketch: frozenset[int], own: Lesson | None = None) -> None:
+    def __init__(self, memory: Memory, sketch: frozenset[int], own: Share | None = None) -> None:
         self._memory = memory
         self._sketch = sketch
-        self._own_id = own.precedent.id if own else None
+        self._own_id = own.id if own else None
         self._own_right = own.right if own else frozenset()
         self._own_wrong = own.wrong if own else frozenset()
         self._odds: dict[str, float] = {}

@@ -2,10 +2,11 @@
 
 import re
 from functools import cached_property, lru_cache
+from itertools import pairwise
 from typing import Any, NamedTuple
 
 from doctriage_router.identity import name_words
-from doctriage_shared.content import Content
+from doctriage_shared.content import Content, Line
 from doctriage_shared.places import Place, Places
 from doctriage_shared.tasks.schema import Field, Kind
 
@@ -19,6 +20,7 @@ _UNSPACED = re.compile(r"^[^\s|]*")
 _REACH = 60
 _LABEL_WORDS = 3
 _STEM = 6
+_TOP_LINES = 10
 _MAX_READ = 200_000
 
 Label = tuple[str, ...]
@@ -48,6 +50,19 @@ class Page:
     @cached_property
     def stems(self) -> frozenset[str]:
         return frozenset(word[:_STEM] for word in words_of(self.text[:_MAX_READ]))
+
+    @cached_property
+    def short_lines(self) -> list[tuple[Line, str, str]]:
+        """The top lines that could be a value by themselves, with their first and last words."""
+        short = (line for line in self.content.lines[:_TOP_LINES] if len(line.text) < _REACH)
+        return [(line, w[0], w[-1]) for line in short if len(w := words_of(line.text)) > 1]
+
+    @cached_property
+    def worked_out(self) -> set[int]:
+        """In cents, the sums and differences of amounts that stand one after the other."""
+        found = ends(self._found("number"), 4 * MAX_RIVALS)
+        cents = [round(abs(v) * 100) for _, _, (v, *_) in found if isinstance(v, float) and v]
+        return {each for a, b in pairwise(cents) for each in (a + b, a - b)}
 
     def labels(self, places: list[Place]) -> tuple[Label, ...]:
         """The distinct labels of a value's first and last places."""

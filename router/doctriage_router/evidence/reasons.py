@@ -62,13 +62,12 @@ def too_unsure(judgement: Judgement, threshold: float) -> Iterator[Reason]:
 
 
 def corrections(judgement: Judgement) -> Iterator[Reason]:
-    """The values that no extractor gave, but that reviewers confirmed before."""
+    """The values that no extractor gave, but that the page shows and reviewers confirmed before."""
     for slot, offer, _ in judgement.choices:
         if not offer.sources:
-            says = CELL_SIGNS["recalled"].says.format(other=show(slot.offers[0].value))
-            yield Reason(
-                "recalled", f"{show_path(slot.path)} {show(offer.value)} {says}", slot.path
-            )
+            text = f"{show_path(slot.path)} {show(offer.value)} is what reviewers confirmed before"
+            given = show(slot.offers[0].value)
+            yield Reason("recalled", f"{text}; the extractor gave {given}", slot.path)
 
 
 def _worst(signs: Signs, weights: Signs, table: dict[str, Sign]) -> str | None:
@@ -85,8 +84,7 @@ def _worst(signs: Signs, weights: Signs, table: dict[str, Sign]) -> str | None:
 def _against(judgement: Judgement, choice: Choice, weighed: Weighed) -> Iterator[Reason]:
     (path, field, _), offer, _ = choice
     weights = judgement.weights.of_cell(field.name, judgement.case.witnesses)
-    signs = {name: size for name, size in offer.signs.items() if name != "recalled"}
-    sign = _worst(signs, weights, CELL_SIGNS)
+    sign = _worst(offer.signs, weights, CELL_SIGNS)
     if sign and field is ROWS:
         yield Reason(sign, CELL_SIGNS[sign].says)
     elif sign:
@@ -115,7 +113,9 @@ def _details(seen: Recollection, choice: Choice, weighed: Weighed, sign: str) ->
     if rival := _page_rival(seen, choice, by_name=sign == "rival_named"):
         label = max(rival.labels, key=lambda each: naming(field, (each,)), default=())
         details |= {"rival": show(rival.value), "rival_label": " ".join(label)}
-    if sign == "close_rival":
+    if sign == "likelier_line" and (line := seen.likeliest_line(field, place)):
+        details["line"] = show(line[1])
+    if sign in ("close_rival", "superseded"):
         details["close"] = show(close_rival(page, field, offer.value))
     return details
 

@@ -2,16 +2,17 @@
 
 import math
 from collections.abc import Iterator
-from typing import Any
+from itertools import islice
 
 from rapidfuzz import fuzz
 
-from doctriage_router.evidence.dossier import ROWS, Case, Dossier, Offer, Slot, agree, vote_signs
+from doctriage_router.evidence.dossier import ROWS, Case, Dossier, Offer, Slot, agree, is_new, mend
 from doctriage_router.evidence.memory import Recall, fact
 from doctriage_router.evidence.page import Label, Rival
 from doctriage_router.evidence.sighting import Sighting
 from doctriage_router.evidence.signs import Signs
 from doctriage_router.identity import key_of
+from doctriage_shared.places import Place
 from doctriage_shared.tasks.schema import Field
 from doctriage_shared.text import is_identifier
 
@@ -27,13 +28,14 @@ class Recollection:
         self.dossier = dossier
         self.recall = recall
         self._signs: dict[tuple[str, str], Signs] = {}
+        self._lines: dict[str, list[tuple[float, int, str]]] = {}
         self._rivals: dict[str, list[tuple[float, Rival]]] = {}
 
     def offers(self, case: Case, slot: Slot) -> list[Offer]:
         """The slot's offers with all their signs."""
         if slot.field is ROWS:
             return list(slot.offers)
-        offers = slot.offers if slot.field.table else (*slot.offers, *self._recalled(case, slot))
+        offers = self._recalled(case, slot) if self.dossier.is_mendable(slot.field) else slot.offers
         return [Offer(*offer[:4], self._all_signs(slot.field, offer)) for offer in offers]
 
     def printed(self, field: Field) -> float:
@@ -47,6 +49,20 @@ class Recollection:
             scored = [(sum(self._label_odds(field, rival.labels)), rival) for rival in rivals]
             self._rivals[field.name] = sorted(scored, key=lambda each: -each[0])
         return self._rivals[field.name]
+
+    def likeliest_line(self, field: Field, beside: Place | None) -> tuple[float, str] | None:
+        """Of the lines outside a place, the one that begins and ends most like the field's gold."""
+        if field.name not in self._lines:
+            odds, name = self.recall.odds, field.name
+            scored = [
+                (odds(f"{name}|first|{first}") + odds(f"{name}|last|{last}"), line.start, line.text)
+                for line, first, last in self.dossier.page.short_lines
+            ]
+            self._lines[field.name] = sorted(scored, reverse=True)[:6]
+        for score, start, text in self._lines[field.name]:
+            if not beside or start >= beside.end or start + len(text) <= beside.start:
+                return score, text
+        return None
 
     def precedent(self, field: Field) -> str | None:
         """The text confirmed for the field on the most similar document."""
@@ -68,14 +84,18 @@ class Recollection:
             printed = self.printed(field)
             signs |= {name: signs[name] * printed**2 for name in off_page}
             signs["agreed_off_page"] = signs.get("agreed", 0.0)
+            signs["computed"] = signs.get("sum_holds", 0.0)
             signs["poor_page"] = float(self.dossier.page.poor)
         return signs
 
     def _marked(self, field: Field, offer: Offer) -> Signs:
         if offer.value is None:
-            return {"usually_empty": -self.recall.odds(fact(field.name, "filled"))}
+            filled = self.recall.rate(fact(field.name, "filled"), 0.5, 1.0)
+            return {"usually_empty": math.log((1 - filled) / filled)}
         odds, name = self.recall.odds, field.name
-        return {kind: odds(f"{name}|{kind}|{word}") for kind, word in offer.sighting.marks}
+        # A column only ever teaches what is usual, so there an unmet mark must count against.
+        usual = math.log1p(min(self.recall.counts(fact(name, "filled"))[0], 6)) * bool(field.table)
+        return {kind: odds(f"{name}|{kind}|{word}") - usual for kind, word in offer.sighting.marks}
 
     def _remembered(self, field: Field, offer: Offer) -> Signs:
         if offer.value is None:
@@ -86,7 +106,9 @@ class Recollection:
             (odds for odds, rival in self.rivals(field) if rival.value != offer.value), None
         )
         if best is not None and offer.sighting.labels:
-            signs["outlabelled"] = min(max(best - words - phrases + 1, 0.0), 5.0) / 2
+            signs["outlabelled"] = (
+                min(max(best - words - phrases + min(abs(best), 1.0), 0.0), 5.0) / 2
+            )
         if field.kind == "string":
             confirmed, corrected = self.recall.counts(fact(field.name, "value", offer.key))
             signs["confirmed"] = min(math.log2(1 + confirmed), 2.0)
@@ -111,8 +133,15 @@ class Recollection:
         """Whether the words beside a text are usually inside it, or its own usually beside it."""
         odds, name = self.recall.odds, field.name
         beside = [odds(f"{name}|word|{word}") for word in sighting.neighbours]
-        own = [odds(f"{name}|word|{word}") for word in sighting.words[:40]]
-        return {"runs_on": max([0.0, *beside]), "stray_word": -min([0.0, *own])}
+        own = [odds(f"{name}|word|{word}") for word in sighting.words]
+        own_ends = sum(odds(f"{name}|{kind}|{word}") for kind, word in sighting.marks[:2])
+        line = self.likeliest_line(field, sighting.place)
+        likelier = min(max(line[0] - own_ends - 1, 0.0), 4.0) if line else 0.0
+        return {
+            "likelier_line": likelier,
+            "runs_on": max([0.0, *beside]),
+            "stray_word": -min([0.0, *own]),
+        }
 
     def _precedents(self, field: Field, offer: Offer) -> Signs:
         signs: Signs = {}
@@ -147,38 +176,27 @@ class Recollection:
             best = max(best, self.recall.odds(fact(field.name, "sender", sender or "", name)))
         return {"failed_precedent": failed, "sender_record": best}
 
-    def _recalled(self, case: Case, slot: Slot) -> Iterator[Offer]:
-        """Confirmed names that this page shows, and that the extractors seem to have misread."""
-        field, spec = slot.field, self.dossier.task.spec
-        if field.kind != "string" or field.choices or field.name in spec.guarded:
-            return
-        given = {name: offer.value for offer in slot.offers for name in offer.sources}
-        seen = list(given.values())
-        for text in self._candidates(slot):
-            if is_identifier(text) and text != "".join(filter(str.isalpha, text)):
-                continue
-            if len(seen) < len(given) + _MOST_RECALLED and not _is_among(field, text, seen):
-                seen.append(text)
-                sighting = case.inspection.sight(slot.path, field, text)
-                if _is_shown(sighting):
-                    signs = sighting.signs | vote_signs(field, text, given) | {"recalled": 1.0}
-                    signs = {name: size for name, size in signs.items() if size}
-                    yield Offer(text, key_of(text), (), sighting, signs)
+    def _recalled(self, case: Case, slot: Slot) -> list[Offer]:
+        """The offers, joined by confirmed names that this page shows and that seem misread."""
+        offers = list(slot.offers)
+        for text in islice(dict.fromkeys(self._candidates(slot)), _MOST_RECALLED):
+            if is_new(slot.field, text, [offer for offer in offers if offer.sources]):
+                offer = mend(case.inspection, slot, text, "recalled")
+                if _is_shown(offer.sighting):
+                    kept = [o for o in offers if not agree(slot.field, o.value, text)]
+                    offers = [*kept, offer]
+        return offers
 
     def _candidates(self, slot: Slot) -> Iterator[str]:
-        keys = [offer.key for offer in slot.offers if offer.key]
+        keys = [offer.key for offer in slot.offers if offer.key and offer.sources]
         for key in keys:
             yield from self.recall.corrections(fact(slot.field.name, "value", key))
-        for _, precedent in self.recall.nearest[:5]:
+        for _, precedent in self.recall.alike:
             settled = precedent.fields.get(slot.field.name)
             if settled and settled.text:
                 own = key_of(settled.text)
                 if any(fuzz.partial_ratio(key, own) >= _MISREAD for key in keys if key != own):
                     yield settled.text
-
-
-def _is_among(field: Field, text: str, values: list[Any]) -> bool:
-    return any(agree(field, text, value) for value in values)
 
 
 def _is_shown(sighting: Sighting) -> bool:

@@ -1,12 +1,14 @@
-"""The rows of an answer placed on the page, and the lines like them that are left over."""
+"""The rows of an answer placed on the page."""
 
 import re
 from bisect import bisect_left, bisect_right
 from collections import Counter
 from collections.abc import Iterable, Sequence
+from itertools import combinations, repeat
+from operator import itemgetter
 from typing import Any, NamedTuple
 
-from doctriage_router.evidence.page import Page, words_of
+from doctriage_router.evidence.page import Page, ends, words_of
 from doctriage_router.evidence.sighting import (
     Sighting,
     cut_signs,
@@ -24,12 +26,10 @@ from doctriage_shared.text import is_identifier
 
 _AHEAD = 3_000
 _BESIDE = 1_000
+_SPARE = re.compile(r"\d|\w{4}")
 _MOST_TRIED = 6
-_FEWEST_UNREAD = 5
-_COMMON = 0.8
-_FIGURE = re.compile(r"(?<![^\s|])[^\s|\d]*\d[^\s|]*")
-_AMOUNT = re.compile(r"\D{0,4}[\d.,']*[.,]\d\d\D{0,4}")
-_COUNT = re.compile(r"-?[\d.,]+")
+_ROWS_FOR_ORDER = 40
+_OFF_PAGE = ("absent", "misspelt", "differs", "other_digits", "scattered", "other_sign")
 
 
 class Row(NamedTuple):
@@ -51,72 +51,72 @@ class PlacedTable:
             if cell.value is not None:
                 row.append(cell)
         self._filled = Counter(cell.field.name for row in grouped.values() for cell in row)
+        self._grouped = grouped
+        self._headings: dict[str, list[tuple[int, Any]]] = {}
         self.rows = self._place(grouped)
         self._lines = {row.line.start: row.line for row in self.rows.values() if row.line}
         self._starts = sorted(self._lines)
-        self._orders = Counter(
-            (name, _follows(row, name, place))
-            for row in self.rows.values()
-            for name, place in row.places.items()
+        self._in_row = Counter(name for row in self.rows.values() for name in row.places)
+        self._before = Counter(
+            pair
+            for row in ends(list(self.rows.values()), _ROWS_FOR_ORDER)
+            for pair in combinations(sorted(row.places, key=row.places.__getitem__), 2)
         )
-        self._usual = {name: before for (name, before), _ in self._orders.most_common()[::-1]}
 
     def sight(self, path: Path, field: Field, value: Any) -> Sighting:
         """A value offered for a cell, looked for in that cell's row."""
+        row = self.rows[row_path(path)]
         if value is None:
             filled = self._filled[field.name] / len(self.rows)
-            return Sighting({"empty": 1.0, "column_filled": filled, "column_empty": not filled})
+            used_up = bool(self._in_row[field.name]) and _is_used_up(row)
+            signs = {"empty": 1.0, "column_filled": filled, "column_empty": not filled}
+            return Sighting(signs | {"line_used_up": filled * used_up})
         if not is_checkable(field, value):
             return Sighting({"unchecked": 1.0})
-        row = self.rows[row_path(path)]
         signs, place = self._find(row, field, value)
-        if not signs:
+        if not signs and row.line and self._heading(field, row.line) == value:
+            signs = {"under_heading": 1.0}
+        elif not signs:
             found = sight(self._page, field, value).signs
             signs = {name: found[name] for name in _OFF_PAGE if name in found}
             signs = signs or {"outside_row": 1.0}
         marks: tuple[tuple[str, str], ...] = ()
         if isinstance(value, str) and field.kind != "date":
             signs |= format_signs(field, value)
-            signs |= cut_signs(self._page, value, place) if place else {}
+            signs |= cut_signs(self._page, place) if place else {}
             marks = text_marks(value, tuple(words_of(value))) if field.critical else ()
         if place and "in_row" in signs:
-            before = _follows(row, field.name, place)
-            marks += (("follows", before),)
-            if before != self._usual.get(field.name, before):
-                signs["out_of_order"] = 1.0
+            marks += (("follows", _follows(row, field.name, place)),)
+            signs["out_of_order"] = float(self._out_of_order(path, field.name, place))
+        elif self._filled[field.name] > 1:
+            signs["strayed"] = (self._in_row[field.name] / (self._filled[field.name] - 1)) ** 2
         if row.doubled:
             signs["doubled_row"] = 1.0
         return Sighting(signs, place, (), marks)
 
-    def taken(self) -> set[int]:
-        """The numbers of the lines that the rows stand on."""
-        return {line.number for line in self._lines.values()}
+    def lines(self) -> list[Line]:
+        """The line that each row mostly stands on."""
+        return list(self._lines.values())
 
-    def left_over(self, taken: set[int]) -> list[Line]:
-        """Lines that look like the rows but are not `taken`."""
-        free = [line for line in self._page.content.lines if line.number not in taken]
-        if not self.rows:
-            shapes = Counter(_shape(line) for line in free)
-            most = max(shapes, key=lambda each: shapes[each] * (len(each) > 1), default="")
-            unread = len(most) > 1 and shapes[most] >= _FEWEST_UNREAD
-            return [line for line in free if _shape(line) == most] if unread else []
-        leads = Counter(_lead(line) for line in self._lines.values())
-        lead, count = leads.most_common(1)[0] if leads else ("", 0)
-        shared = lead.isalpha() and count >= max(3, _COMMON * len(self._lines))
-        alike = {shape for line in self._lines.values() if len(shape := _shape(line)) > 1 or shared}
-        return [
-            line for line in free if _shape(line) in alike and (not shared or _lead(line) == lead)
-        ]
+    def taken(self) -> set[int]:
+        """The numbers of the lines that the rows use, further lines of a record included."""
+        taken = {line.number for line in self._lines.values()}
+        for path, cells in self._grouped.items():
+            row = self.rows[path]
+            for _, field, value in cells:
+                if field.name not in row.places and (place := self._find(row, field, value)[1]):
+                    taken.add(self._page.content.line_at(place.start).number)
+        return taken
 
     def _place(self, grouped: dict[Path, list[Cell]]) -> dict[Path, Row]:
         rows: dict[Path, Row] = {}
-        seen: set[tuple[Place, ...]] = set()
+        seen: set[Place] = set()
         cursor = 0
         for path, cells in grouped.items():
             row = self._best_line([c for c in cells if is_checkable(c.field, c.value)], cursor)
             places = tuple(row.places.values())
-            rows[path] = row._replace(doubled=True) if len(places) > 1 and places in seen else row
-            seen.add(places)
+            rows[path] = row._replace(doubled=True) if len(seen.intersection(places)) > 1 else row
+            seen.update(places)
             cursor = max((place.end for place in places), default=cursor)
         return rows
 
@@ -175,6 +175,45 @@ class PlacedTable:
             return {"beside_row": 1.0, "scattered": 1.0}, None
         return {}, None
 
+    def _out_of_order(self, path: Path, name: str, place: Place) -> bool:
+        """Whether the cell stands on the wrong side of another, going by the other rows."""
+        row = self.rows[row_path(path)]
+        for other, there in row.places.items():
+            first, second = (name, other) if place < there else (other, name)
+            if (
+                name in row.places
+                and other != name
+                and self._before[second, first] >= self._before[first, second] > 0
+            ):
+                # A value that is on the line twice may have been placed at the wrong one.
+                cell = next(c for c in self._grouped[row_path(path)] if c.field.name == first)
+                start = max(place.end, there.end)
+                end = _end(row.line, start) if row.line else start
+                if not self._page.places.first(cell.value, cell.field.kind, start, end):
+                    return True
+        return False
+
+    def _heading(self, field: Field, line: Line) -> Any:
+        """Of the values that a column takes from outside its rows, the last one above a line."""
+        if field.name not in self._headings:
+            values = dict.fromkeys(
+                cell.value
+                for path, cells in self._grouped.items()
+                for cell in cells
+                if cell.field is field and field.name not in self.rows[path].places
+                if is_checkable(field, cell.value)
+            )
+            found = [
+                (place.start, value)
+                for value in values
+                for place in self._page.places.find(value, field.kind)
+                if place.likeness == 1 and not cut_signs(self._page, place)
+            ]
+            self._headings[field.name] = sorted(found, key=itemgetter(0))
+        headings = self._headings[field.name]
+        at = bisect_left(headings, line.start, key=itemgetter(0))
+        return headings[at - 1][1] if at else None
+
     def _between_neighbours(self, line: Line, start: int, end: int) -> tuple[int, int]:
         """The text after the row before, and up to the row after."""
         at, low, high = bisect_right(self._starts, line.start), start - _BESIDE, end + _BESIDE
@@ -182,9 +221,6 @@ class PlacedTable:
             before = self._lines[self._starts[at - 2]]
             low = max(low, before.start + len(before.text))
         return max(low, 0), min(high, self._starts[at]) if at < len(self._starts) else high
-
-
-_OFF_PAGE = ("absent", "misspelt", "differs", "other_digits", "scattered", "other_sign")
 
 
 def row_path(path: Path) -> Path:
@@ -208,19 +244,16 @@ def _overlap(a: Place, b: Place) -> bool:
     return a.start < b.end and b.start < a.end
 
 
+def _is_used_up(row: Row) -> bool:
+    """Whether the row's cells account for every figure and longer word on its line."""
+    if row.line is None or len(row.line.text) > _BESIDE:
+        return False
+    text, start = row.line.text, row.line.start
+    edges = [0, *(at - start for p in sorted(row.places.values()) for at in p[:2]), len(text)]
+    return not any(map(_SPARE.search, repeat(text), edges[::2], edges[1::2]))
+
+
 def _follows(row: Row, name: str, place: Place) -> str:
     """The field whose cell comes just before this place on the row's line."""
     before = [(p.start, n) for n, p in row.places.items() if p.start < place.start and n != name]
     return max(before)[1] if before else ""
-
-
-def _lead(line: Line) -> str:
-    return next(iter(words_of(line.text[:40])), "")
-
-
-def _shape(line: Line) -> str:
-    """A letter for each of the line's last figures: an amount, a count or something else."""
-    return "".join(
-        "a" if _AMOUNT.fullmatch(figure) else "c" if _COUNT.fullmatch(figure) else "x"
-        for figure in _FIGURE.findall(line.text[-300:])[-3:]
-    )

@@ -5,6 +5,7 @@ from typing import Any, NamedTuple
 
 from doctriage_router.evidence.dossier import Case, Offer, Slot
 from doctriage_router.evidence.inspection import Inspection
+from doctriage_router.evidence.leftovers import shortfall
 from doctriage_router.evidence.memory import Recall, fact
 from doctriage_router.evidence.page import Page
 from doctriage_router.evidence.recollection import Recollection
@@ -14,8 +15,9 @@ from doctriage_shared.values.numbers import show_number
 
 EMPTY = Reason("empty", "nothing was found in the document")
 
-_NEARLY_ALWAYS = 0.85
-_FEWEST_EXCEPTIONS = 3
+_NEARLY_ALWAYS = 0.93
+_OFTEN = 0.15
+_EXCEPTIONS = 3
 _MOST_NAMED = 10
 _LONGEST_SHOWN = 60
 
@@ -48,16 +50,11 @@ def broken_rules(
     return [*case.problems, *answer.faults(), *rows, *named[:_MOST_NAMED]]
 
 
-def shortfall(rows: int, left: int) -> str | None:
-    """How far a table falls short of the lines like its rows."""
-    return None if not left else "many" if left >= max(5, rows / 4) else "some"
-
-
 def _rows_missing(recall: Recall, inspection: Inspection) -> Iterator[Reason]:
-    """Unless gold has shown that such lines are often rightly left out."""
+    """Unless gold has shown that so many such lines are often rightly left out."""
     for table, (rows, lines) in inspection.left_over().items():
         short = shortfall(rows, len(lines))
-        if short and recall.rate(fact(table, "left", short), 0.0) < 1 - _NEARLY_ALWAYS:
+        if short and recall.rate(fact(table, "left", str(short)), 0.0) < _OFTEN:
             path = tuple(table.split("."))
             text = (
                 f"rows are missing from {show_path(path)}: the answer has {rows}, and the page "
@@ -71,12 +68,11 @@ def _invented(seen: Recollection, choice: Choice) -> Reason | None:
     (path, field, _), offer, _ = choice
     if "absent" not in offer.signs or "embedded" in offer.signs or not field.critical:
         return None
-    if seen.printed(field) < _NEARLY_ALWAYS:
-        return None
     # Models that were shown examples may all have copied the same one.
     shown = any(seen.dossier.extractions[name].examples for name in offer.sources)
     vouched = "sum_holds" in offer.signs or ("agreed" in offer.signs and not shown)
-    if vouched and seen.recall.counts(fact(field.name, "printed"))[1] >= _FEWEST_EXCEPTIONS:
+    known = field.choices or seen.recall.counts(fact(field.name, "printed"))[1] >= _EXCEPTIONS
+    if known and (vouched or seen.printed(field) < _NEARLY_ALWAYS):
         return None
     return Reason("not_on_page", f"{show_path(path)} {show(offer.value)} is not on the page", path)
 

@@ -14,6 +14,7 @@ from doctriage_shared.text import digits, is_identifier, squash
 
 _CLOSE = 0.02
 _SIMILAR = 0.9
+_MOST_WORDS = 40
 _RUNS = re.compile(r"(\d+)|[^\W\d_]+")
 _JOINED = re.compile(r"[-/.]?\d|[^\W_]")
 
@@ -70,7 +71,10 @@ def _sight_typed(page: Page, field: Field, value: Any, places: list[Place]) -> S
     signs |= {"lone": float(not others), "rival_named": max(best - named, 0.0)}
     if not isinstance(value, str) and others:
         signs["largest"] = float(all(rival.value < value for rival in others))
-        signs["close_rival"] = float(close_rival(page, field, value) is not None)
+        signs["worked_out"] = float(round(value * 100) in page.worked_out)
+        if (close := close_rival(page, field, value)) is not None:
+            later = page.places.find(close, field.kind)[-1].start > places[-1].start
+            signs["superseded" if later else "close_rival"] = 1.0
     return Sighting(signs, places[0], labels, typed_marks(value))
 
 
@@ -100,10 +104,10 @@ def _sight_text(page: Page, field: Field, value: str, places: list[Place]) -> Si
     if not exact:
         signs |= inexact_signs(page, value, words, places[0] if places else None)
     if not places or "absent" in signs:
-        return Sighting(signs, None, (), marks, words)
+        return Sighting(signs, None, (), marks, words[:_MOST_WORDS])
     labels = page.labels(places)
     edges, place = min(
-        ((_edges(page, value, place), place) for place in places[:8]),
+        ((_edges(page, place), place) for place in places[:8]),
         key=lambda each: sum(each[0].values()),
     )
     before, after = (words_of(side) for side in page.sides(place))
@@ -111,7 +115,7 @@ def _sight_text(page: Page, field: Field, value: str, places: list[Place]) -> Si
     signs |= {"named": naming(field, labels), "repeated": math.log(min(len(places), 5))}
     signs["lines"] = math.log1p(page.text.count("\n", place.start, place.end))
     marks += tuple(("next", _word_mark(word)) for word in after[:1])
-    return Sighting(signs, place, labels, marks, words, (*before[-1:], *after[:1]))
+    return Sighting(signs, place, labels, marks, words[:_MOST_WORDS], (*before[-1:], *after[:1]))
 
 
 def format_signs(field: Field, value: str) -> Signs:
@@ -133,14 +137,14 @@ def inexact_signs(page: Page, value: str, words: tuple[str, ...], near: Place | 
     return signs | {"other_digits": float(digits(squash(value)) not in digits(around))}
 
 
-def _edges(page: Page, value: str, place: Place) -> Signs:
+def _edges(page: Page, place: Place) -> Signs:
     before, after = page.sides(place)
     signs = {"open_start": goes_on(before[::-1]) and not before.rstrip().endswith(":")}
     signs["open_end"] = goes_on(after)
-    return {name: 1.0 for name, found in signs.items() if found} | cut_signs(page, value, place)
+    return {name: 1.0 for name, found in signs.items() if found} | cut_signs(page, place)
 
 
-def cut_signs(page: Page, value: str, place: Place) -> Signs:
+def cut_signs(page: Page, place: Place) -> Signs:
     """Whether the place begins or ends inside a word, or worse, inside a figure."""
     text = page.text
     before, after = (
@@ -152,7 +156,9 @@ def cut_signs(page: Page, value: str, place: Place) -> Signs:
             return {"cut_figure": 1.0}
     if before[:1].isalnum() or after[:1].isalnum():
         return {"cut_word": 1.0}
-    joined = " " not in value and (_JOINED.match(before) or _JOINED.match(after))
+    joined = " " not in text[place.start : place.end] and (
+        _JOINED.match(before) or _JOINED.match(after)
+    )
     return {"cut_word": 1.0} if joined else {}
 
 
