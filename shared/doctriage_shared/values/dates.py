@@ -12,18 +12,29 @@ from doctriage_shared.values.problems import Ambiguous, BadValue
 _NAME = r"[^\W\d_]{3,12}"
 _DAY = r"(?:st|nd|rd|th|er|º|°)?"
 _YEAR = r"(?:(?:19|20)\d\d|\d\d(?![\d:]))"
-_FIGURES = rf"(?<!\d[./-])(?P<a>\d\d?)(?P<gap>[./-]) ?(?P<b>\d\d?)(?P=gap) ?(?P<y>{_YEAR})"
+# "2 Set 15,00" is two sets and their price, not a day in September.
+_NO_CENTS = r"(?![.,]\d\d(?![\d:.,]))"
+_FIGURES = (
+    r"(?<!\d[./-])(?P<a>\d\d?)(?P<gap>[./–-]| /(?= \d\d? / \d{4})) ?(?P<b>\d\d?)(?P=gap) ?"
+    rf"(?P<y>{_YEAR})"
+)
 _DATE = re.compile(
     r"(?<!\d)(?=\d)(?:"
     r"(?P<y1>\d{4}) ?[-/.年년] ?(?P<m1>\d\d?) ?[-/.月월] ?(?P<d1>\d\d?)(?!\d)[日일]?"
     rf"|{_FIGURES}(?![./-]\d(?!\d?:))"
-    rf"|(?P<d2>\d\d?){_DAY}[ ./-]{{0,2}}(?:of |de )?(?P<m2>{_NAME})[ .,/'-]{{0,3}}(?:del? )?"
-    rf"(?P<y2>{_YEAR})"
+    rf"|(?P<d2>\d\d?){_DAY}[»\"”]?[ ./-]{{0,2}}(?:(?:day )?of |de )?"
+    rf"(?P<m2>{_NAME})[ .,/'-]{{0,3}}(?:del? )?"
+    rf"(?P<y2>{_YEAR}){_NO_CENTS}"
     rf"|(?P<y4>\d{{4}})[ ./-]{{1,2}}(?P<m4>{_NAME})[ ./-]{{1,2}}(?P<d4>\d\d?)(?![\d:]|,? \d{{4}})"
-    rf")|\b(?P<m3>{_NAME})[ ./-]{{1,2}}(?P<d3>\d\d?){_DAY}(?:, ?|\. |[ /-])(?P<y3>{_YEAR})"
+    rf")|\b(?P<m3>{_NAME})[ ./-]{{1,2}}(?P<d3>\d\d?){_DAY}(?:[,.] |,(?=\d{{4}})|[ /-])"
+    rf"(?P<y3>{_YEAR}){_NO_CENTS}"
 )
 _IN_FIGURES = re.compile(rf"(?<!\d){_FIGURES}(?![./-]?\d)")
 _COMPACT = re.compile(r"((?:19|20)\d\d)(\d\d)(\d\d)(?:T[\d:]+Z?)?")
+_SPACED = re.compile(r"(\d\d?) (\d\d?) (\d{4})")
+_ERA = re.compile(r"(令和|平成|昭和) ?(\d\d?|元) ?年")
+_ERA_STARTS = {"令和": 2018, "平成": 1988, "昭和": 1925}
+_FROM_DAY = re.compile(r"(?<![\d./:-])\d\d?\.? ?(?:[-–]|to|bis) ?$")
 _CENTURY_TURNS = 69
 
 
@@ -49,8 +60,10 @@ def parse_date(written: str, day_first: bool | None = None) -> str:
     text = " ".join(unicodedata.normalize("NFKC", written).split())
     if (compact := _COMPACT.fullmatch(text)) and (day := _iso(*compact.groups())):
         return day
-    found = {each.readings for each in find_dates(text, day_first)}
-    if len(found) != 1:
+    text = _ERA.sub(_western_year, "/".join(text.split()) if _SPACED.fullmatch(text) else text)
+    dates = list(find_dates(text, day_first))
+    found = {each.readings for each in dates}
+    if len(found) != 1 or _FROM_DAY.search(text, max(dates[0].start - 9, 0), dates[0].start):
         raise BadValue("is not one calendar day")
     days = found.pop()
     if len(days) > 1:
@@ -64,6 +77,10 @@ def day_first_signs(text: str) -> Iterator[bool]:
         a, b = int(match["a"]), int(match["b"])
         if (a > 12) != (b > 12) and _readings(match, None):
             yield a > 12
+
+
+def _western_year(era: re.Match[str]) -> str:
+    return f"{_ERA_STARTS[era[1]] + (1 if era[2] == '元' else int(era[2]))}年"
 
 
 def _readings(match: re.Match[str], day_first: bool | None) -> tuple[str, ...]:

@@ -27,6 +27,9 @@ _SIGN_BEFORE = re.compile(
     rf"(?:(?<![\w{_MINUS}])[{_MINUS}]|\()(?:[^\w\s{_MINUS}]|[A-Z]{{2,3}})? ?$"
 )
 _SIGN_AFTER = re.compile(rf"[{_MINUS}](?![\w{_MINUS}])")
+_POWER = re.compile(r"[²³]|(?<=m)[23]\b")
+# Arabic decimal and group marks, and the triangles that Japanese accounts use for a minus.
+_AS_LATIN = str.maketrans("٫٬▲△", ". --")
 _MAX_DIGITS = 40
 
 
@@ -64,7 +67,7 @@ def readings(figure: str, decimal: str | None = None) -> tuple[float, ...]:
 
 def parse_number(written: str, decimal: str | None = None) -> float:
     """The one number written, which may carry a currency or a unit."""
-    text = unicodedata.normalize("NFKC", written.replace("²", "").replace("³", "")).strip()
+    text = unicodedata.normalize("NFKC", _POWER.sub("", written)).translate(_AS_LATIN).strip()
     if _EXPONENT.fullmatch(text):
         return float(text)
     match = _WHOLE.fullmatch(text)

@@ -81,7 +81,8 @@ def _labels(sheet: Sheet, phrase: Phrase, start: int) -> Iterator[Label]:
     begins = phrase.text.find(" ", start - _REACH, start) + 1 if start > _REACH else 0
     lead = _after(_LAST_SENTENCE, phrase.text[max(begins, start - _REACH) : start])
     whole, near = terms_of(lead), terms_of(_after(_LAST_VALUE, lead))
-    if not whole & known_terms():
+    has_colon = lead.rstrip(" *").endswith(":")
+    if not whole & known_terms() and not (whole and has_colon):
         trust = 0.8 if whole else 1.0
         yield from (Label(terms, side, own * trust) for terms, side, own in _around(sheet, phrase))
         yield Label(whole, "inline", 1.0)
@@ -89,7 +90,9 @@ def _labels(sheet: Sheet, phrase: Phrase, start: int) -> Iterator[Label]:
     yield Label(whole, "inline", 1.0)
     if near != whole:
         # In "Order 12 of 3 May" the date is the order's; in "Order: 12 Date: 3 May" it is not.
-        yield Label(near, "near", 1.0 if lead.rstrip(" *").endswith(":") else 0.75)
+        yield Label(near, "near", 1.0 if has_colon else 0.75)
+    if not whole & known_terms():
+        return
     for other, side, trust in ((phrase.before, "left", 0.9), (phrase.above, "above", 0.8)):
         if other and not has_value(other) and not (side == "above" and _is_answered(other)):
             yield Label(whole | other.terms, f"inline and {side}", trust)

@@ -14,10 +14,10 @@ from doctriage_workers.extractors.layout.forms.figures import stated_tax
 from doctriage_workers.extractors.layout.glossary import terms_of
 from doctriage_workers.extractors.layout.lessons import FieldLessons, Lessons, Spot
 from doctriage_workers.extractors.layout.ranking import (
-    MOST_CANDIDATES,
     Option,
     best_first,
     options_for,
+    shortlist,
     signs_of,
 )
 from doctriage_workers.extractors.layout.sheet import Sheet
@@ -81,7 +81,7 @@ def _scored(
             sides = (label.side for label in option.candidate.labels[:1])
             option.score += _IN_TABLE / 2 if "left" in sides else _IN_TABLE
     if taught.weights or spots:
-        options = options[:MOST_CANDIDATES]
+        options = shortlist(options)
         signs = [signs_of(sheet, option.candidate) for option in options]
         for option, own in zip(options, signs, strict=True):
             option.score += sum(taught.weights.get(sign, 0.0) for sign in own)

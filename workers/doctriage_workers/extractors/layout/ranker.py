@@ -12,6 +12,8 @@ from doctriage_workers.extractors.layout.study import FieldStudy
 MOST_WEIGHTS = 4_000
 
 _SHRINK = 1.0
+_SHRINK_WORDING = 0.07
+_SEVERAL = 1.5
 _STEPS = 40
 _SLIGHT = 0.01
 _SURE_ENOUGH = 30.0
@@ -19,47 +21,65 @@ _SURE_ENOUGH = 30.0
 Floats = NDArray[np.float64]
 
 
+class _Choices:
+    """Every document's candidates for one field, end to end, as arrays."""
+
+    def __init__(self, studies: Sequence[FieldStudy], shares: Sequence[float]) -> None:
+        signs = np.concatenate([each.signs for each in studies])
+        self.signs, columns = np.unique(signs, return_inverse=True)
+        ends = np.cumsum(np.concatenate([[0], *(each.counts for each in studies)]))
+        shape = len(ends) - 1, len(self.signs)
+        self.seen = csr_matrix((np.ones(len(columns)), columns, ends), shape=shape)
+        self.known = np.concatenate([each.scores for each in studies])
+        self.sizes = np.array([len(each.scores) for each in studies])
+        self.starts = np.cumsum(self.sizes) - self.sizes
+        self.right = np.zeros(len(self.known))
+        for start, each in zip(self.starts, studies, strict=True):
+            self.right[[start + at for at in each.right]] = 1
+        self.is_empty = np.array([each.gold is None for each in studies])
+        self.shares = np.array(shares)
+
+    def shared_wording(self) -> NDArray[np.intp]:
+        """The signs that are the wording of the right value for several senders."""
+        senders = self.seen.T @ (self.right * np.repeat(self.shares**2, self.sizes))
+        return np.flatnonzero((self.signs & 1) & (senders > _SEVERAL))
+
+    def fit(self, seen: csr_matrix, known: Floats, shrink: float) -> Floats:
+        def loss(weights: Floats) -> tuple[float, Floats]:
+            odds = np.exp(np.clip(known + seen @ weights, -_SURE_ENOUGH, _SURE_ENOUGH))
+            everything = np.add.reduceat(odds, self.starts) + 1
+            wanted = np.add.reduceat(odds * self.right, self.starts) + self.is_empty
+            pull = np.repeat(self.shares / everything, self.sizes)
+            pull -= self.right * np.repeat(self.shares / wanted, self.sizes)
+            value = self.shares @ np.log(everything / wanted) + shrink * (weights @ weights) / 2
+            return value, seen.T @ (odds * pull) + shrink * weights
+
+        options = {"maxiter": _STEPS, "ftol": 1e-4}
+        start = np.zeros(seen.shape[1])
+        best: Floats = minimize(loss, start, jac=True, method="L-BFGS-B", options=options).x
+        return best
+
+
 def fit_weights(studies: Sequence[FieldStudy], shares: Sequence[float]) -> dict[int, float]:
     """Weights that make the right candidate, or none where the gold is empty, the likeliest choice.
 
     They are added to the scores known without gold, and shrunk towards nothing, so that little gold
-    changes little. `shares` say how much each document counts.
+    changes little. The squares of one sender's `shares` add up to 1.
     """
     usable = [
-        (each, share)
-        for each, share in zip(studies, shares, strict=True)
-        if each.right or (each.gold is None and each.scores)
+        at for at, own in enumerate(studies) if own.right or (own.gold is None and own.scores)
     ]
     if not usable:
         return {}
-    signs, columns = np.unique(
-        np.concatenate([each.signs for each, _ in usable]), return_inverse=True
-    )
-    ends = np.cumsum(np.concatenate([[0], *(each.counts for each, _ in usable)]))
-    seen = csr_matrix((np.ones(len(columns)), columns, ends), shape=(len(ends) - 1, len(signs)))
-    known = np.concatenate([each.scores for each, _ in usable])
-    sizes = np.array([len(each.scores) for each, _ in usable])
-    starts = np.cumsum(sizes) - sizes
-    right = np.zeros(len(known))
-    for start, (each, _) in zip(starts, usable, strict=True):
-        right[[start + at for at in each.right]] = 1
-    is_empty = np.array([each.gold is None for each, _ in usable])
-    counts = np.array([share for _, share in usable])
-
-    def loss(weights: Floats) -> tuple[float, Floats]:
-        odds = np.exp(np.clip(known + seen @ weights, -_SURE_ENOUGH, _SURE_ENOUGH))
-        everything = np.add.reduceat(odds, starts) + 1
-        wanted = np.add.reduceat(odds * right, starts) + is_empty
-        pull = np.repeat(counts / everything, sizes) - right * np.repeat(counts / wanted, sizes)
-        value = counts @ np.log(everything / wanted) + _SHRINK * (weights @ weights) / 2
-        return value, seen.T @ (odds * pull) + _SHRINK * weights
-
-    options = {"maxiter": _STEPS, "ftol": 1e-4}
-    weights = minimize(loss, np.zeros(len(signs)), jac=True, method="L-BFGS-B", options=options).x
+    choices = _Choices([studies[at] for at in usable], [shares[at] for at in usable])
+    weights = np.zeros(len(choices.signs))
+    # Wording carries over to other layouts better than position does, so it takes its credit first.
+    if len(wording := choices.shared_wording()):
+        weights[wording] = choices.fit(choices.seen[:, wording], choices.known, _SHRINK_WORDING)
+    weights += choices.fit(choices.seen, choices.known + choices.seen @ weights, _SHRINK)
     largest = np.argsort(-np.abs(weights), kind="stable")[:MOST_WEIGHTS]
-    return {
-        int(signs[at]): round(float(weights[at]), 3) for at in largest if abs(weights[at]) > _SLIGHT
-    }
+    kept = (at for at in largest if abs(weights[at]) > _SLIGHT)
+    return {int(choices.signs[at]): round(float(weights[at]), 3) for at in kept}
 
 
 def rescored(each: FieldStudy, weights: dict[int, float]) -> list[float]:

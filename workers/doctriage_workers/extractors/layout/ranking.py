@@ -17,9 +17,9 @@ from doctriage_workers.extractors.layout.glossary import words_of
 from doctriage_workers.extractors.layout.sheet import Phrase, Sheet
 from doctriage_workers.extractors.layout.vocabulary import Wanted
 
-MOST_CANDIDATES = 40
 CUED_FORMS = ("text", "choice", "code", "name")
 
+_SHORTLIST = 40
 _UNLABELLED = -2.0
 _PER_FIT = 6.0
 _CONTRADICTION = 0.7
@@ -58,13 +58,33 @@ def options_for(sheet: Sheet, wanted: Wanted, cues: tuple[str, ...] = ()) -> lis
     return best_first(options)
 
 
+def shortlist(options: list[Option]) -> list[Option]:
+    """The options that the ranker weighs: the best, and those after a cue, which it alone can judge."""
+    return [
+        each for at, each in enumerate(options) if at < _SHORTLIST or "cued" in each.candidate.marks
+    ]
+
+
 def best_first(options: list[Option]) -> list[Option]:
     return sorted(options, key=lambda option: -option.score)
 
 
 def signs_of(sheet: Sheet, candidate: Candidate) -> tuple[int, ...]:
-    """All that the ranker may learn from, as checksums."""
-    return tuple({crc32(sign.encode(errors="replace")) for sign in _signs(sheet, candidate)})
+    """All that the ranker may learn from, as checksums. Odd ones are the value's own wording."""
+    wording = (_checksum(sign) | 1 for sign in _wording(candidate))
+    return tuple({*wording, *(_checksum(sign) & ~1 for sign in _signs(sheet, candidate))})
+
+
+def _checksum(sign: str) -> int:
+    return crc32(sign.encode(errors="replace"))
+
+
+def _wording(candidate: Candidate) -> Iterator[str]:
+    if candidate.labels:
+        yield f"first label {' '.join(sorted(candidate.labels[0].terms))}"
+    lead = candidate.phrase.text[max(candidate.start - 20, 0) : candidate.start]
+    if words := words_of(lead)[-2:]:
+        yield f"led by {' '.join(words)}"
 
 
 def _fit(wanted: Wanted, candidate: Candidate) -> float:
@@ -123,12 +143,8 @@ def _signs(sheet: Sheet, candidate: Candidate) -> Iterator[str]:
         said = sorted(label.terms)[:_WORDS_SEEN]
         yield from (f"label {term}" for term in said)
         yield f"{label.side} {' '.join(said)}"
-    if candidate.labels:
-        yield f"first label {' '.join(sorted(candidate.labels[0].terms))}"
     last = candidate.last or phrase
     rest = "" if candidate.last else phrase.text[candidate.end : candidate.end + 20]
-    lead = phrase.text[max(candidate.start - 20, 0) : candidate.start]
-    yield f"led by {' '.join(words_of(lead)[-2:])}"
     yield f"then case {_case(rest.lstrip())}"
     yield f"then {_FIGURES.sub('9', rest[:1])}"
     yield f"then word {' '.join(words_of(rest)[:1])}"

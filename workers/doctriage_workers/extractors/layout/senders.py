@@ -14,6 +14,7 @@ from doctriage_shared.places import Places
 from doctriage_shared.text import digits, squash
 from doctriage_workers.extractors.layout.candidates import Candidate
 from doctriage_workers.extractors.layout.forms.blocks import owners
+from doctriage_workers.extractors.layout.glossary import known_terms, terms_of
 from doctriage_workers.extractors.layout.lessons import Lessons, Memory, Spot
 from doctriage_workers.extractors.layout.ranking import Option
 from doctriage_workers.extractors.layout.sheet import Sheet
@@ -40,12 +41,15 @@ _COMMON = 300
 
 
 def letterhead(sheet: Sheet) -> tuple[int, ...]:
-    """Checksums of the words at the top and the foot, which tell senders apart."""
+    """Checksums of the words at the top and the foot, less the labels that every sender has."""
     rows = (*sheet.rows[:_HEAD_ROWS], *sheet.rows[-_FOOT_ROWS:])
     words = (
         word for row in rows for each in row for word in _WORD.findall(each.text[:300].lower())
     )
-    return tuple(crc32(word.encode()) for word in list(dict.fromkeys(words))[:_MOST_WORDS])
+    own = [
+        word for word in dict.fromkeys(words) if word.isdigit() or terms_of(word) - known_terms()
+    ]
+    return tuple(crc32(word.encode()) for word in own[:_MOST_WORDS])
 
 
 def name_likeness(sheet: Sheet, places: Places, name: str) -> float:

@@ -17,8 +17,8 @@ from doctriage_workers.extractors.layout.candidates import Candidate
 from doctriage_workers.extractors.layout.fields import wanted_fields
 from doctriage_workers.extractors.layout.ranking import (
     CUED_FORMS,
-    MOST_CANDIDATES,
     options_for,
+    shortlist,
     signs_of,
 )
 from doctriage_workers.extractors.layout.sheet import Sheet
@@ -89,9 +89,9 @@ def _study_field(
     sheet: Sheet, places: Places, wanted: Wanted, gold: Any, cues: tuple[str, ...]
 ) -> FieldStudy:
     options = options_for(sheet, wanted, cues)
-    right = _right(wanted.field, [option.candidate for option in options], gold)
-    kept = [each for at, each in enumerate(options) if at < MOST_CANDIDATES or at in right[:1]]
-    right = [min(at, MOST_CANDIDATES) for at in right if at < MOST_CANDIDATES or at == right[0]]
+    golden = [options[at] for at in _right(wanted.field, [o.candidate for o in options], gold)]
+    kept = list(dict.fromkeys([*shortlist(options), *golden[:1]]))
+    right = [at for at, option in enumerate(kept) if option in golden]
     signs = [signs_of(sheet, option.candidate) for option in kept]
     readings = kept[right[0]].candidate.readings if right else ()
     is_spelt = wanted.form in senders.SPELT_FORMS

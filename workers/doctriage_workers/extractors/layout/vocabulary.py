@@ -36,6 +36,7 @@ _ENDS = {
     "start": {"range_start": 1.5, "range_end": -2.0},
     "end": {"range_start": -2.0, "range_end": 1.5},
 }
+_SMALL_WORDS = frozenset({"your", "to", "from", "until", "between"})
 _SURE = 0.8
 _KNOWN_EXTRA = 0.45
 _UNKNOWN_EXTRA = 0.08
@@ -125,7 +126,14 @@ def wanted_for(field: Field) -> Wanted:
         labels = dict(_own_labels(own, whole, described)) | quoted
         harmless = whole | terms_of(field.description[:300]) | {"number", "name"}
         return Wanted(
-            field, None, _form_of(field, own), labels, harmless, known_terms(), None, marks
+            field,
+            None,
+            _form_of(field, own),
+            labels,
+            harmless,
+            known_terms() - _SMALL_WORDS,
+            None,
+            marks,
         )
     concept = _concepts()[name]
     labels = {frozenset(label.split()): weight for label, weight in concept.labels.items()}
@@ -133,7 +141,7 @@ def wanted_for(field: Field) -> Wanted:
     harmless = frozenset(concept.harmless.split()) | _CALLED[party]
     if own - known_terms() and not party:
         labels[own] = 1.0
-    rivals = frozenset(concept.rivals.split()) if concept.rivals else known_terms()
+    rivals = frozenset(concept.rivals.split()) if concept.rivals else known_terms() - _SMALL_WORDS
     return Wanted(
         field, name, concept.form, labels | quoted, harmless, rivals, party, concept.marks
     )
@@ -195,7 +203,10 @@ def _own_labels(own: Terms, whole: Terms, described: Terms) -> Iterator[tuple[Te
     for size in range(1, len(own) if len(own) <= _LONGEST_NAME else 0):
         for part in map(frozenset, combinations(own, size)):
             if not part <= _BLAND:
-                yield part, 0.85 if own - part <= _BLAND else 0.75 * size / len(own) + 0.1
+                yield (
+                    part,
+                    0.85 if own - part <= _BLAND | _ENDS.keys() else 0.75 * size / len(own) + 0.1,
+                )
     for terms, weight in ((described, 0.9), (own, 1.0), (whole, 1.1)):
         if terms:
             yield terms, weight

@@ -25,6 +25,7 @@ _LAST_LABEL = re.compile(r"\S+(?: (?:[a-z]+|No\.?|Number|Date|Name|ID|#))*$")
 _WORD = re.compile(r"[^\s,;()]*[^\s,;().:!*]")
 _GAP = re.compile(r"[\s:*=]+")
 _LABEL_GOES_ON = re.compile(r"[^\d:.,]{1,25}:")
+_ARTICLE = re.compile(r"(?:the|an?|de[mnr]|die|das|l[ae]s?|el|il) ")
 _YES = {"yes", "y", "true", "x", "ja", "oui", "si", "sim", "tak", "да"}
 _NO = {"no", "n", "false", "nein", "non", "nee", "nao", "nie", "нет"}
 _TICK = re.compile(r"([☑☒✓✔]|\[[xX]\])|☐|\[ ?\]")
@@ -86,25 +87,27 @@ def cue_pattern(cues: tuple[str, ...]) -> re.Pattern[str]:
 def cued(sheet: Sheet, cues: re.Pattern[str]) -> list[Candidate]:
     """Every run of words that starts right after a cue, inside a sentence or a line."""
     hits = ((phrase, cue) for phrase in sheet.phrases for cue in cues.finditer(phrase.text))
-    found = []
+    found: list[Candidate] = []
     for phrase, cue in islice(hits, _MOST_CUED):
-        text, gap = phrase.text, _GAP.match(phrase.text, cue.end())
-        if gap is None:
+        gap = _GAP.match(phrase.text, cue.end())
+        if gap is None or (":" not in gap[0] and _LABEL_GOES_ON.match(phrase.text, gap.end())):
             continue
-        start, passed = gap.end(), False
-        if _LABEL_GOES_ON.match(text, start) and ":" not in gap[0]:
-            continue
-        run_on = ":" not in gap[0] and not text[start : start + 1].isdigit()
-        labels = labelled(sheet, None, phrase, start, start).labels
-        for word in islice(_WORD.finditer(text, start), _MOST_WORDS):
-            end = word.end()
-            stops = not text.startswith(" ", end) or text.startswith(" (", end)
-            each = Candidate(text[start:end], phrase, start, end, labels)
-            found.append(
-                each.mark(cued=True, run_on=run_on, ends_midway=not stops, passes_stop=passed)
-            )
-            passed |= stops
+        labels = labelled(sheet, None, phrase, gap.end(), gap.end()).labels
+        run_on = ":" not in gap[0] and not phrase.text[gap.end() : gap.end() + 1].isdigit()
+        article = _ARTICLE.match(phrase.text, gap.end())
+        for start in (gap.end(), article.end()) if article else (gap.end(),):
+            found += (each.mark(run_on=run_on) for each in _runs(phrase, start, labels))
     return found
+
+
+def _runs(phrase: Phrase, start: int, labels: tuple[Label, ...]) -> Iterator[Candidate]:
+    text, passed = phrase.text, False
+    for word in islice(_WORD.finditer(text, start, start + _LONGEST_VALUE), _MOST_WORDS):
+        end = word.end()
+        stops = not text.startswith(" ", end) or text.startswith(" (", end)
+        each = Candidate(text[start:end], phrase, start, end, labels)
+        yield each.mark(cued=True, ends_midway=not stops, passes_stop=passed)
+        passed |= stops
 
 
 def booleans(sheet: Sheet) -> list[Candidate]:
