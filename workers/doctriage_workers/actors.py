@@ -40,6 +40,8 @@ def declare_actors(broker: dramatiq.Broker, runtime: Runtime, stopping: threadin
             if not stopping.is_set() and (lane := steps.find_lane(runtime.store, lane_id)):
                 (training.on_message if lane.queue == "train" else _work)(runtime, lane, ticket)
         except Exception as error:
+            if isinstance(error, StoreUnavailable):
+                runtime.store_fault = error
             if not stopping.is_set():
                 log_fault("a step failed and will be tried again", error, lane=lane_id)
         runtime.progress.set()

@@ -9,7 +9,7 @@ from sqlalchemy import Connection, select
 
 from doctriage_router.model import Model
 from doctriage_shared.content import Content
-from doctriage_shared.errors import Unreadable
+from doctriage_shared.errors import StoreUnavailable, Unreadable
 from doctriage_shared.settings import Settings
 from doctriage_shared.store.dossiers import load_originals
 from doctriage_shared.store.store import Store, TaskRow
@@ -40,6 +40,8 @@ class Runtime:
         self.leases = Leases(self.store, settings.lease_seconds)
         self.progress = threading.Event()
         """Set whenever an actor of this process has done something."""
+        self.store_fault: StoreUnavailable | None = None
+        """Why a step could not be recorded, until whoever waits for it has been told."""
         self._extractors: dict[str, Extractor] = {}
         self._published: dict[int, Published] = {}
 

@@ -19,9 +19,15 @@ _AMONG = _CAN_GO_ON.where(steps.c.document_id.in_(DOCUMENT_IDS))
 def wait_for(
     runtime: Runtime, document_ids: Iterable[int], advance: Callable[[int], None] = lambda n: None
 ) -> None:
-    """Return once each is settled, or stuck behind an extractor that is blocked."""
+    """Return once each is settled, or stuck behind an extractor that is blocked.
+
+    A worker outlasts a database that is down or full, but whoever waits is told at once.
+    """
     waiting = deque(dict.fromkeys(document_ids))
+    runtime.store_fault = None
     while waiting:
+        if runtime.store_fault:
+            raise runtime.store_fault
         runtime.progress.clear()
         window = [waiting.popleft() for _ in range(min(_WINDOW, len(waiting)))]
         with runtime.store.read() as connection:

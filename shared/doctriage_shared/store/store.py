@@ -7,7 +7,7 @@ from contextlib import AbstractContextManager, contextmanager, nullcontext
 from typing import Any, NamedTuple
 
 import msgspec
-from sqlalchemy import Connection, bindparam, select, update
+from sqlalchemy import Connection, bindparam, func, select, update
 from sqlalchemy.exc import DatabaseError, IntegrityError, InterfaceError, ProgrammingError
 
 from doctriage_shared.errors import NotFound, StoreUnavailable, UsageError
@@ -19,6 +19,7 @@ from doctriage_shared.store.tables import lanes, specs, tasks
 from doctriage_shared.tasks.load import make_task
 from doctriage_shared.tasks.task import Task
 
+FROZEN_AFTER = "10s"
 MOVED = "this store has moved to PostgreSQL: set DOCTRIAGE_DATABASE_URL"
 
 
@@ -88,7 +89,10 @@ class Transaction:
 
 
 _TASK = select(tasks).where(tasks.c.id == bindparam("task"))
-_LOCKED_TASK = _TASK.with_for_update(key_share=True)
+# PostgreSQL ends the session of a worker that freezes with the lock, so that others can go on.
+_LOCKED_TASK = _TASK.with_for_update(key_share=True).where(
+    func.set_config("idle_in_transaction_session_timeout", FROZEN_AFTER, True).is_not(None)
+)
 _SAVE_TASK = update(tasks).where(tasks.c.id == bindparam("task"))
 # A lane has at most one current message, so a long backlog never fills the broker.
 _ISSUE_TICKET = (
@@ -142,7 +146,8 @@ class Store:
     def change(self, task_id: int) -> Iterator[Transaction]:
         """Every write for a task takes its lock first, so that no two can deadlock."""
         with self.write() as connection:
-            before = connection.execute(_LOCKED_TASK, {"task": task_id}).one()
+            locked = _TASK if connection.dialect.name == "sqlite" else _LOCKED_TASK
+            before = connection.execute(locked, {"task": task_id}).one()
             tx = Transaction(self, connection, TaskRow(*before))
             yield tx
             after = msgspec.structs.asdict(tx.row).items()

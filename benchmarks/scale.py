@@ -1,0 +1,151 @@
+"""A large store beside a small one: python -m benchmarks.scale [--large 1000000] [--gold 100000]
+
+Each store is filled with copies of documents that went through the actors, history and all, so
+that filling takes minutes and not hours. Then the same new documents are run in a fresh process.
+"""
+
+import argparse
+import json
+import os
+import sqlite3
+import statistics
+import subprocess
+import sys
+import tempfile
+import time
+from contextlib import closing
+from pathlib import Path
+
+from benchmarks import workload
+from doctriage import Triage
+
+GOLD = range(1, 301)
+SEED = range(301, 2301)
+NEW = range(10_000, 15_000)
+SMALL = 10_000
+
+_OF_A_DOCUMENT = ("names", "originals", "contents", "extractions", "decisions", "assignments")
+
+
+def fill(home, state, wanted):
+    """Copy the documents in this state until there are as many as wanted."""
+    with closing(sqlite3.connect(home / "doctriage.db", isolation_level=None)) as db:
+        db.executescript("PRAGMA synchronous=OFF; PRAGMA cache_size=-1000000")
+        while (
+            have := _one(db, f"SELECT count(*) FROM documents WHERE state = '{state}'")
+        ) < wanted:
+            shift = _one(db, "SELECT max(max(id), max(change), max(turn)) FROM documents")
+            db.execute("BEGIN")
+            db.execute(
+                f"CREATE TEMP TABLE chosen AS SELECT id FROM documents WHERE state = '{state}' "
+                f"LIMIT {wanted - have}"
+            )
+            changed = {name: f"{name} + {shift}" for name in ("id", "change", "turn")}
+            changed |= {"uid": "lower(hex(randomblob(12)))", "draw": "abs(random()) / 9.3e18"}
+            _copy(db, "documents", "id", changed)
+            for table in _OF_A_DOCUMENT:
+                _copy(
+                    db,
+                    table,
+                    "document_id",
+                    {"id": "NULL", "document_id": f"document_id + {shift}"},
+                )
+            db.execute(
+                "UPDATE tasks SET changes = (SELECT max(change) FROM documents), "
+                "turns = (SELECT max(turn) FROM documents)"
+            )
+            db.executescript("DROP TABLE chosen")
+
+
+def _one(db, query):
+    return db.execute(query).fetchone()[0]
+
+
+def _copy(db, table, key, changed):
+    columns = [row[1] for row in db.execute(f"PRAGMA table_info({table})")]
+    values = ", ".join(changed.get(name, f'"{name}"') for name in columns)
+    db.execute(f"INSERT INTO {table} SELECT {values} FROM {table} WHERE {key} IN chosen")
+
+
+def timed(home, *arguments):
+    """A command's seconds and its peak memory in MiB."""
+    command = [sys.executable, "-m", "doctriage", *map(str, arguments)]
+    began = time.perf_counter()
+    process = subprocess.Popen(
+        command,
+        env=os.environ | {"DOCTRIAGE_HOME": str(home)},
+        stdout=subprocess.DEVNULL,
+        stderr=subprocess.DEVNULL,
+    )
+    _, status, usage = os.wait4(process.pid, 0)
+    process.returncode = status
+    assert status == 0, f"{arguments[0]} failed"
+    return time.perf_counter() - began, usage.ru_maxrss / 1024
+
+
+def seeded(folder, name):
+    with Triage(folder / name) as triage:
+        ladder = [f"recorded:{folder / 'answers.jsonl'}"]
+        triage.import_corpus(folder / "gold", extractors=ladder, random_sample=True)
+        triage.run([workload.as_text(number) for number in SEED])
+    return folder / name
+
+
+def with_stored(folder, count):
+    home = seeded(folder, f"stored-{count}")
+    fill(home, "accepted", count)
+    seconds, memory = timed(home, "run", folder / "new.jsonl")
+    status = statistics.median(timed(home, "status")[0] for _ in range(3))
+    figures = {"documents a second": len(NEW) / seconds, "MiB": memory, "status, s": status}
+    print(
+        f"{count:,} stored:", json.dumps({k: round(v, 2) for k, v in figures.items()}), flush=True
+    )
+
+
+def with_gold(folder, count):
+    """The refit's time, and the longest that a document waits for its decision meanwhile."""
+    home = seeded(folder, "gold-home")
+    fill(home, "reviewed", count)
+    waits = []
+    with Triage(home) as triage, triage.working():
+        environment = os.environ | {"DOCTRIAGE_HOME": str(home)}
+        began, trainer = (
+            time.perf_counter(),
+            workload.start("doctriage", "train", environment=environment),
+        )
+        for number in NEW:
+            if trainer.poll() is not None:
+                break
+            sent = time.perf_counter()
+            triage.run(workload.as_text(number))
+            waits.append(time.perf_counter() - sent)
+            time.sleep(0.2)
+        assert trainer.wait() == 0
+    print(
+        f"refit with {count:,} gold: {time.perf_counter() - began:.1f} s; meanwhile a document",
+        end=" ",
+    )
+    print(f"took {statistics.median(waits):.3f} s, and at most {max(waits):.2f} s")
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--large", type=int, default=1_000_000)
+    parser.add_argument("--gold", type=int, default=100_000)
+    arguments = parser.parse_args()
+    with tempfile.TemporaryDirectory() as temporary:
+        folder = Path(temporary)
+        workload.write_gold(folder / "gold", GOLD)
+        answers = ({"id": f"r{n}", "data": workload.answer(n)} for n in (*GOLD, *SEED, *NEW))
+        workload.write_lines(folder / "answers.jsonl", answers)
+        texts = ({"id": f"r{n}", "text": workload.receipt(n)[0]} for n in NEW)
+        workload.write_lines(folder / "new.jsonl", texts)
+        help_seconds = statistics.median(timed(folder, "--help")[0] for _ in range(7))
+        print(f"doctriage --help: {help_seconds:.2f} s")
+        with_stored(folder, SMALL)
+        with_stored(folder, arguments.large)
+        with_gold(folder, arguments.gold)
+
+
+if __name__ == "__main__":
+    main()
