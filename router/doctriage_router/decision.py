@@ -1,6 +1,6 @@
 """The router: from what is known about a document to its next step."""
 
-from msgspec.structs import asdict
+from msgspec.structs import asdict, replace
 
 from doctriage_router import paper
 from doctriage_router.evidence import reasons as wording
@@ -63,21 +63,21 @@ def _by_paper(known: Known, model: Model) -> Step:
 
 
 def _by_evidence(known: Known, model: Model) -> Step:
-    climb, threshold = start_climb(known, model), model.threshold
+    climb = start_climb(known, model)
     whole = tuple(rung.name for rung in known.ladder)
     heard: Panel = ()
     for panel in climb.stages:
         if step := _ask(known, climb, panel, doubted=bool(heard)):
             return step
         heard = panel
-        if len(heard) == len(whole) or not _worth_more(climb, heard, threshold):
+        if panel == climb.stages[-1] or not _worth_more(climb, heard, model):
             break
-    if known.climbs and (step := _ask(known, climb, whole, not _passes(climb, heard, threshold))):
+    if known.climbs and (step := _ask(known, climb, whole, not _passes(climb, heard, model))):
         return step
     # An audit must show the answer that would have gone out. Otherwise all that is in hand counts.
-    if not (known.sampled and _passes(climb, heard, threshold)):
+    if not (known.sampled and _passes(climb, heard, model)):
         heard = tuple(name for name in whole if name in known.extractions)
-    passes = _passes(climb, heard, threshold)
+    passes = _passes(climb, heard, model)
     outcome = _report(known, model, climb, climb.judge(heard), passes)
     return _conclude(known, outcome, passes)
 
@@ -89,16 +89,18 @@ def _ask(known: Known, climb: Climb, panel: Panel, doubted: bool) -> Extract | N
     return None
 
 
-def _passes(climb: Climb, panel: Panel, threshold: float | None) -> bool:
+def _passes(climb: Climb, panel: Panel, model: Model) -> bool:
+    proof = model.certificate if model.accepts else None
+    threshold = proof and proof.threshold_at(last_stage=set(panel) >= set(climb.stages[-1]))
     return threshold is not None and climb.chance(panel) >= threshold
 
 
-def _worth_more(climb: Climb, heard: Panel, threshold: float | None) -> bool:
+def _worth_more(climb: Climb, heard: Panel, model: Model) -> bool:
     """Whether another answer could get the document accepted, or give its reviewer a draft."""
     dossier = climb.seen.dossier
-    if threshold is None or climb.hopeless or dossier.instruction:
+    if model.threshold is None or climb.hopeless or dossier.instruction:
         return all(map(dossier.is_blank, heard))
-    return not _passes(climb, heard, threshold)
+    return not _passes(climb, heard, model)
 
 
 def _report(
@@ -130,5 +132,5 @@ def _conclude(known: Known, outcome: Outcome, passes: bool) -> Accept | Review:
     if not passes:
         return Review(**asdict(outcome))
     if known.sampled:
-        return Review(**asdict(outcome) | {"reasons": (*outcome.reasons, _AUDIT)}, audit=True)
+        return Review(**asdict(replace(outcome, reasons=(*outcome.reasons, _AUDIT))), audit=True)
     return Accept(**asdict(outcome))

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from msgspec.structs import asdict
+from msgspec.structs import asdict, replace
 
 from doctriage_router import bursts
 from doctriage_router.identity import key_of, sender_of, unique_key, value_at
@@ -32,7 +32,7 @@ def guard(
     if not reasons:
         return outcome
     reasons += (reason for reason in outcome.reasons if reason.code != "audit")
-    return Review(**asdict(outcome) | {"reasons": tuple(reasons), "audit": False})
+    return replace(Review(**asdict(outcome)), reasons=tuple(reasons), audit=False)
 
 
 def _repeats(task: Task, standing: Standing) -> Iterator[Reason]:

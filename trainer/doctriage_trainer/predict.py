@@ -11,6 +11,11 @@ from doctriage_shared.records import Data, Example, Level, Policy, Rung
 from doctriage_shared.tasks.task import Task
 
 
+SURE = {"evidence": 0.8, "paper": 0.5}
+"""The chance from which an extractor's own answer is called Easy. Evidence leans to caution, as a
+bad answer that passes costs more than a needless review."""
+
+
 class Stage(NamedTuple):
     """The answer after one rung. Its chance is 0 where it breaks a rule."""
 

@@ -116,7 +116,12 @@ class Dossier:
             signs["rows_disputed"] = float(bool(unlike))
             slots.append(Slot((), ROWS, (Offer(True, "", (base,), Sighting({}), signs),)))
         witnesses = tuple(sorted([base, *others]))
-        return Case(base, witnesses, inspection, slots, self.extractions[base].problems, unlike)
+        # What one extractor found amiss with the document itself, no other answer can mend.
+        noticed = (
+            p for n in names for p in self.extractions[n].problems if p.code == "contradicted"
+        )
+        problems = tuple(dict.fromkeys((*self.extractions[base].problems, *noticed)))
+        return Case(base, witnesses, inspection, slots, problems, unlike)
 
     def _spoilt(self, name: str) -> set[Path]:
         return {problem.path for problem in self.extractions[name].problems}
