@@ -3,10 +3,11 @@
 from bisect import bisect_left
 from collections import deque
 from collections.abc import Callable, Sequence
-from math import log
+from math import inf, log
 from typing import NamedTuple, TypeAlias
 
 import numpy as np
+from msgspec.structs import replace
 from numpy.typing import NDArray
 from scipy.special import betainc, betaln
 
@@ -35,8 +36,7 @@ _FORECAST_THRESHOLDS = 40
 class Trial(NamedTuple):
     """One sampled document: its cross-fitted `(p_easy, wrong)` after each rung.
 
-    At a threshold it is accepted at the first stage that reaches it. An answer that could never
-    be accepted has a `p_easy` of 0.
+    The last stage is the whole ladder's. An answer that can never be accepted has a chance of 0.
     """
 
     stages: tuple[tuple[float, bool], ...]
@@ -76,25 +76,27 @@ def counted(finished: Sequence[bool]) -> int:
 
 
 def certify(trials: Sequence[Trial], policy: Policy) -> Certificate:
-    """What the counted sample allows. It may be asked again after every review."""
+    """What the counted sample allows. It may be asked again after every review.
+
+    The whole ladder's answers are tried first, so that errors which a later rung would mend do
+    not use up the limit. What they leave of it goes to stopping early.
+    """
     unheld = _unheld(trials)
-    swept = sweep(unheld)
+    swept = sweep([Trial(trial.stages[-1:]) for trial in unheld])
     if not swept.thresholds.size:
         missing = fewest_reviews(policy) - len(trials)
         return Certificate(None, len(trials), 0, 0, missing if missing > 0 else None)
-    surplus = _surplus(swept.accepted, swept.wrong, swept.widest(policy.max_error), policy)
-    passing = np.flatnonzero(surplus >= 0)
-    at = int(passing[-1] if passing.size else surplus.argmax())
-    threshold = float(swept.thresholds[at])
-    return Certificate(
-        threshold=threshold if passing.size else None,
-        early_threshold=threshold if passing.size else None,
-        sample=len(trials),
-        accepted=int(swept.accepted[at]),
-        wrong=int(swept.wrong[at]),
-        reviews_needed=0 if passing.size else _reviews_needed(swept, len(trials), policy),
-        covers_new_senders=bool(passing.size) and _holds_without_bursts(unheld, threshold, policy),
-    )
+    widest = swept.widest(policy.max_error)
+    surplus = _surplus(swept.accepted, swept.wrong, widest, policy)
+    if surplus.max() < 0:
+        at, needed = surplus.argmax(), _reviews_needed(swept, len(trials), policy)
+        return Certificate(None, len(trials), int(swept.accepted[at]), int(swept.wrong[at]), needed)
+    threshold, *refused = swept.thresholds[np.flatnonzero(surplus >= 0)[-1] :].tolist()
+    early = _early_threshold(unheld, max(refused, default=0.0), widest, policy)
+    # No whole answer's chance lies between the two, so the lower accepts the same trials.
+    threshold = min(threshold, early or threshold)
+    certificate = Certificate(threshold, len(trials), 0, 0, 0, early_threshold=early)
+    return _counted_up(certificate, unheld, policy)
 
 
 def fewest_reviews(policy: Policy) -> int:
@@ -103,7 +105,10 @@ def fewest_reviews(policy: Policy) -> int:
 
 
 def sweep(trials: Sequence[Trial]) -> Sweep:
-    """Every threshold that the trials tell apart. Equal chances are accepted together."""
+    """Every threshold that the trials tell apart, each taken at its first stage to reach it.
+
+    Equal chances are accepted together.
+    """
     changes: list[tuple[float, int, int]] = []
     for trial in trials:
         # Loosening the threshold first admits a trial at its best stage, and then moves it to
@@ -187,12 +192,36 @@ def _first_pass(surplus_after: Callable[[int], Floats]) -> int | None:
     return reviews if reviews < MOST_REVIEWS else None
 
 
-def _holds_without_bursts(trials: Sequence[Trial], threshold: float, policy: Policy) -> bool:
-    """Whether the bound holds once bursts are cut short. A burst speaks for its sender alone."""
+def _early_threshold(
+    trials: Sequence[Trial], refused: float, widest: float, policy: Policy
+) -> float | None:
+    """The loosest chance at which to stop early, testing from strict to loose until one fails.
+
+    Whole answers are accepted above the chance that was `refused`, and so must early ones be.
+    """
+    if all(len(trial.stages) < 2 for trial in trials):
+        return None
+    settled = [
+        Trial((*trial.stages[:-1], (inf if p_easy > refused else 0.0, wrong)))
+        for trial in trials
+        for p_easy, wrong in trial.stages[-1:]
+    ]
+    swept = sweep(settled)
+    holds = _surplus(swept.accepted, swept.wrong, widest, policy) >= 0
+    held = np.logical_and.accumulate(holds) & (swept.thresholds > refused)
+    loosest = float(swept.thresholds[held].min(initial=inf))
+    return loosest if loosest < inf else None
+
+
+def _counted_up(certificate: Certificate, trials: Sequence[Trial], policy: Policy) -> Certificate:
+    """With what its thresholds accept, and whether the bound holds once bursts are cut short."""
     recent: deque[str | None] = deque(maxlen=BURST_WINDOW)
-    wrongs = []
+    wrongs, spread = [], []
     for trial in trials:
-        if trial.sender is None or recent.count(trial.sender) < BURST:
-            wrongs += [wrong for p_easy, wrong in trial.stages if p_easy >= threshold][:1]
+        if (at := trial.accepted_at(certificate)) is not None:
+            wrongs.append(trial.stages[at][1])
+            if trial.sender is None or recent.count(trial.sender) < BURST:
+                spread.append(wrongs[-1])
         recent.append(trial.sender)
-    return bool(_evidence(len(wrongs), sum(wrongs), policy) >= 0)
+    covers = bool(_evidence(len(spread), sum(spread), policy) >= 0)
+    return replace(certificate, accepted=len(wrongs), wrong=sum(wrongs), covers_new_senders=covers)

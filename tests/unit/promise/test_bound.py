@@ -62,10 +62,27 @@ def test_a_clean_corner_of_a_sample_at_the_limit_does_not_pass():
     assert certify(trials(80, 0.9) + rest, POLICY).threshold is None
 
 
-def test_threshold_stays_above_where_an_early_wrong_answer_would_go_out():
-    mended_later = [Trial(((0.6, True), (0.95, False)))] * 30
-    certificate = certify(trials(100, 0.9) + mended_later + trials(20, 0.5), POLICY)
-    assert (certificate.threshold, certificate.accepted, certificate.wrong) == (0.9, 130, 0)
+def ladder(count, early, early_wrong, whole):
+    return [Trial(((early, early_wrong), (whole, False)))] * count
+
+
+def test_errors_that_a_later_rung_mends_do_not_cost_acceptance():
+    certificate = certify(ladder(70, 0.9, False, 0.95) + ladder(10, 0.99, True, 0.95), POLICY)
+    assert (certificate.threshold, certificate.early_threshold) == (0.95, None)
+    assert (certificate.accepted, certificate.wrong) == (80, 0)
+
+
+def test_stopping_early_goes_as_far_as_the_limit_allows():
+    sample = ladder(150, 0.9, False, 0.99) + ladder(1, 0.8, True, 0.99)
+    certificate = certify(sample + ladder(30, 0.6, True, 0.99), POLICY)
+    assert (certificate.threshold, certificate.early_threshold) == (0.8, 0.8)
+    assert (certificate.accepted, certificate.wrong) == (181, 1)
+
+
+def test_early_threshold_stays_above_the_whole_answers_that_were_refused():
+    refused = [Trial(((0.0, True), (0.7, True)))] * 30
+    certificate = certify(ladder(100, 0.6, False, 0.9) + refused, POLICY)
+    assert (certificate.threshold, certificate.early_threshold) == (0.9, None)
 
 
 stages = st.lists(st.tuples(st.sampled_from([0, 0.2, 0.5, 0.9, 1]), st.booleans()), max_size=3)

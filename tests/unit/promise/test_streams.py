@@ -27,6 +27,12 @@ def test_good_stream_is_mostly_accepted():
     assert got.share > 0.5
 
 
+def test_second_rung_makes_a_stream_at_twice_the_limit_acceptable():
+    got = figures("twice the limit, with a second rung", 10, 800)
+    assert got.broken == 0
+    assert got.share > 0.3
+
+
 def test_cure_for_bursts_holds_and_accepts_more_than_reviewing_first_documents():
     cured = figures("bursts", 20, 1000)
     assert cured.broken <= 0.1 < figures("bursts, no cure", 20, 1000).broken

@@ -75,7 +75,7 @@ def ways(study: Study, names: Mapping[str, str]) -> list[Way]:
         Way("Review everything", alone, first.all_reviewed),
         Way("Review nothing", alone, first.none_reviewed),
         Way("Paper policy", "judges by page features", study.policies["paper"].plan),
-        *(Way("Evidence, promised", "proved by this sample", plan) for plan in promised),
+        *(Way("Evidence, promised", "backed by this sample", plan) for plan in promised),
         Way("Evidence, at best", "with hindsight", evidence.plan),
     ]
 
@@ -87,18 +87,18 @@ def _promise(study: Study) -> str | None:
         return None
     if certificate.threshold is not None:
         return (
-            f"These {study.judged:,} documents, if they are a random sample, prove the limit for "
+            f"These {study.judged:,} documents, if they are a random sample, support the limit for "
             f"{percent(routing.promised.accepted)} of documents with {confidence} confidence."
         )
     sentences = [
-        f"This sample does not prove the limit with {confidence} confidence.",
+        f"This sample is not enough to promise the limit with {confidence} confidence.",
         "More reviews alone would not, with this many errors: try another extractor."
         if certificate.reviews_needed is None
         else f"That should take about {certificate.reviews_needed:,} more reviews.",
     ]
     if looser := routing.looser:
         sentences.append(
-            f"It does prove a limit of {percent(looser.max_error)} for {percent(looser.share)} "
+            f"It does support a limit of {percent(looser.max_error)} for {percent(looser.share)} "
             "of documents."
         )
     return " ".join(sentences)

@@ -60,10 +60,8 @@ def confusion(matrix: Floats) -> Confusion:
     """From a matrix with at least one document."""
     sizes = matrix.sum(axis=1)
     present = sizes > 0
-    # Each level keeps its size in a resample, so that a small one never drops out.
-    rng = np.random.default_rng(0)
-    rows = [rng.multinomial(int(row.sum()), row / max(row.sum(), 1), RESAMPLES) for row in matrix]
-    resamples = np.stack(rows, axis=1).astype(np.float64)
+    # A Bayesian bootstrap weights documents instead of drawing them, so no small level drops out.
+    resamples = np.random.default_rng(0).gamma(matrix, size=(RESAMPLES, *matrix.shape))
     f1s, recalls = _f1(resamples), _recall(resamples)
     constant = np.zeros_like(matrix)
     constant[:, sizes.argmax()] = sizes
@@ -93,10 +91,11 @@ def confusion(matrix: Floats) -> Confusion:
 
 def _f1(matrices: Floats) -> Floats:
     both = matrices.sum(axis=-1) + matrices.sum(axis=-2)
-    f1: Floats = 2 * matrices.diagonal(axis1=-2, axis2=-1) / np.maximum(both, 1)
+    f1: Floats = 2 * matrices.diagonal(axis1=-2, axis2=-1) / np.where(both, both, 1)
     return f1
 
 
 def _recall(matrices: Floats) -> Floats:
-    recall: Floats = matrices.diagonal(axis1=-2, axis2=-1) / np.maximum(matrices.sum(axis=-1), 1)
+    sizes = matrices.sum(axis=-1)
+    recall: Floats = matrices.diagonal(axis1=-2, axis2=-1) / np.where(sizes, sizes, 1)
     return recall

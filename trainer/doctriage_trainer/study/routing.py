@@ -19,7 +19,7 @@ LOOSER_LIMITS = (0.02, 0.03, 0.05, 0.075, 0.1, 0.15, 0.2)
 
 
 class LooserPromise(Struct, frozen=True):
-    """The lowest round limit that these documents do prove, and the share accepted under it."""
+    """The lowest round limit that these documents do support, and the share accepted under it."""
 
     max_error: float
     share: float
