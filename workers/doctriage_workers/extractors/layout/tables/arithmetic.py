@@ -22,6 +22,9 @@ class Relation(NamedTuple):
     fields: tuple[str, ...]
     share: Callable[[Sequence[Sequence[float | None]]], float]
 
+    def holds(self, columns: Mapping[str, str], figures: Figures) -> bool:
+        return self.share([figures[columns[name]] for name in self.fields]) >= _MOSTLY
+
 
 class Billing(NamedTuple):
     """The fields that stand for quantity x price = amount, where a table has them."""
@@ -119,19 +122,19 @@ def solve(
     """The columns, by field, that make a relation hold, and that their headings favour most."""
     taken = {key for name, key in chosen.items() if name not in relation.fields}
     keys = [key for key in figures if key not in taken]
-    now = tuple(chosen.get(name, "") for name in relation.fields)
-    if all(key in figures for key in now) and relation.share([figures[k] for k in now]) >= _MOSTLY:
-        return dict(zip(relation.fields, now, strict=True))
+    now = {name: chosen.get(name, "") for name in relation.fields}
+    if all(key in figures for key in now.values()) and relation.holds(now, figures):
+        return now
     options = sorted(
         islice(permutations(keys, len(relation.fields)), 10 * _MOST_TRIES),
         key=lambda option: -sum(map(merit, relation.fields, option)),
     )
     # Arithmetic may settle what the headings leave open, but never overrule clear ones.
-    least = sum(merit(name, key) for name, key in zip(relation.fields, now, strict=True) if key)
-    least -= 0.35 if all(now) else 0.7
+    least = sum(merit(name, key) for name, key in now.items() if key)
+    least -= 0.35 if all(now.values()) else 0.7
     for option in options[:_MOST_TRIES]:
         if sum(map(merit, relation.fields, option)) < least:
             break
-        if relation.share([figures[key] for key in option]) >= _MOSTLY:
-            return dict(zip(relation.fields, option, strict=True))
+        if relation.holds(columns := dict(zip(relation.fields, option, strict=True)), figures):
+            return columns
     return None

@@ -123,7 +123,7 @@ def _group_sources(entries: Sequence[Entry], wanted: Wanted) -> set[str]:
         is_like = own and own <= shared and 2 * counts[entry.source] < records
         if not begun or is_like or (own and opens and not _only_figures(entry, wanted)):
             groups.add(entry.source)
-            shared |= own if not begun and counts[entry.source] > 1 else set()
+            shared |= own if not begun and (rows or counts[entry.source] > 1) else set()
     return groups
 
 

@@ -11,7 +11,6 @@ from doctriage_workers.extractors.layout.tables.arithmetic import billing_of
 from doctriage_workers.extractors.layout.tables.assembly import Item
 from doctriage_workers.extractors.layout.tables.cells import TYPED, Row
 from doctriage_workers.extractors.layout.tables.entries import Entry
-from doctriage_workers.extractors.layout.tables.mapping import Mapping
 from doctriage_workers.extractors.layout.tables.summaries import PAGE_NUMBER, summary_of
 from doctriage_workers.extractors.layout.tables.survey import Survey
 from doctriage_workers.extractors.layout.tables.terms import concepts_of, fold, terms_of
@@ -94,6 +93,7 @@ def _totals(
                 }
     amount = billing_of(survey.wanted).amount
     used = {row for item in items for row in (item.rows if item.is_card else item.rows[:1])}
+    used.update(row for mapping in survey.tables for row in mapping.grid.body.unread)
     near = -1
     for at, row in enumerate(survey.rows):
         if row in used or row in survey.set_aside or (survey.scope and row not in survey.scope):
@@ -143,27 +143,28 @@ def _unread(
     rest = [r for r in survey.rows if r not in used and (survey.scope is None or r in survey.scope)]
     if not items:
         runs = Counter(_pattern(row) for row in rest if not summary_of(row))
-        return [row for row in rest if runs[p := _pattern(row)] > 2 and len(p) > 1 and any(p[1:])]
+        return [
+            row
+            for row in rest
+            if runs[p := _pattern(row)] > (1 if len(p) > 2 else 2) and len(p) > 1 and any(p[1:])
+        ]
     patterns = {_pattern(item.rows[0]) for item in items if not item.is_card}
     patterns = {p for p in patterns if len(p) > 2 and sum(map(bool, p)) > (len(p) < 4)}
     unread = {row for row in rest if _pattern(row) in patterns and not summary_of(row)}
-    unread |= {row for mapping in survey.tables for row in mapping.grid.body.unread}
+    unread |= {row for mapping in survey.tables for row in mapping.grid.body.unread} - used
     best = max(
         (len(mapping.fields) for mapping in survey.tables), default=len(survey.wanted.targets)
     )
     for mapping in survey.others:
         records = mapping.grid.body.records
         is_near = len(mapping.fields - mapping.guessed) >= max(0.55 * best, 3)
-        is_as_wide = any(_make_up(mapping) == _make_up(table) for table in survey.tables)
+        is_as_wide = any(
+            sorted(mapping.grid.families.values()) == sorted(table.grid.families.values())
+            for table in survey.tables
+        )
         if (is_near or (is_as_wide and len(mapping.grid.shapes) > 2)) and len(records) > 1:
             unread |= {record.anchor.row for record in records} - used
     return [*scraps, *(row for row in unread if survey.scope is None or row in survey.scope)]
-
-
-def _make_up(mapping: Mapping) -> Counter[str]:
-    """How many columns of each shape a table has."""
-    usual = (shapes.most_common(1)[0][0] for shapes in mapping.grid.shapes.values() if shapes)
-    return Counter(shape if shape in TYPED else "" for shape in usual)
 
 
 def _skipped_numbers(survey: Survey) -> Iterator[str]:

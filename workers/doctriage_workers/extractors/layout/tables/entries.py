@@ -6,6 +6,8 @@ from dataclasses import dataclass, field
 from typing import Literal
 
 from doctriage_workers.extractors.layout.tables.cells import TYPED, Row, overlap
+from doctriage_workers.extractors.layout.tables.columns import Placed
+from doctriage_workers.extractors.layout.tables.headings import ALIGNED
 from doctriage_workers.extractors.layout.tables.facts import facts_in, value_for
 from doctriage_workers.extractors.layout.tables.mapping import Mapping
 from doctriage_workers.extractors.layout.tables.records import Record
@@ -71,6 +73,30 @@ def record_entries(
     if kind == "row":
         _fill_down(mapping, entries, wanted)
     return entries
+
+
+def add_remarks(mapping: Mapping, entries: Sequence[Entry], stated: Set[Row], name: str) -> None:
+    """Gives a field of prose the unlabelled lines that stand under most rows, in no column."""
+    grid = mapping.grid
+    texts = {key for n, key in mapping.columns.items() if key not in grid.profile.typed}
+    remarks = {
+        record.anchor.row: [
+            placed.row.text
+            for placed in record.lines[record.lines.index(record.anchor) + 1 :]
+            if len(placed.row.cells) == 1
+            and placed.row not in stated
+            and (placed.spans or not texts & placed.cells.keys() or _is_indented(placed, record))
+        ]
+        for record in grid.body.records
+    }
+    if 2 * sum(map(bool, remarks.values())) >= len(remarks):
+        for entry in entries:
+            entry.values[name] = " ".join(remarks[entry.rows[0]])
+
+
+def _is_indented(placed: Placed, record: Record) -> bool:
+    left = placed.row.cells[0].left
+    return all(abs(cell.left - left) > ALIGNED for cell in record.anchor.row.cells)
 
 
 def _fill_down(mapping: Mapping, entries: list[Entry], wanted: Wanted) -> None:

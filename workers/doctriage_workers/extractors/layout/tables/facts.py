@@ -7,7 +7,7 @@ from typing import NamedTuple
 from doctriage_shared.values import find_dates
 from doctriage_workers.extractors.layout.tables.cells import CURRENCY, TYPED, Cell, shape_of
 from doctriage_workers.extractors.layout.tables.summaries import CONTINUED
-from doctriage_workers.extractors.layout.tables.terms import fold
+from doctriage_workers.extractors.layout.tables.terms import fold, is_known
 from doctriage_workers.extractors.layout.tables.wanted import LIKELY, SURE, Target, Wanted
 
 _LONGEST_TEXT = 2000
@@ -42,11 +42,22 @@ def facts_in(cells: Sequence[Cell], wanted: Wanted) -> list[Fact]:
         if not _is_label(cell, wanted):
             facts += _inside(cell, wanted)
         elif at < len(cells) and not _begins_with_label(cells[at], cell, wanted):
-            facts.append(_fact(cell.text, cells[at].text, True, cells[at], wanted))
+            fact = _fact(cell.text, cells[at].text, True, cells[at], wanted)
             at += 1
+            if fact.field and wanted.targets[fact.field].expects == "number":
+                fact = _figure(fact, cells[at:], cell.text.endswith(":"))
+            facts.append(fact)
         else:
             facts.append(_fact(cell.text, "", True, cell, wanted))
     return facts
+
+
+def _figure(fact: Fact, rest: Sequence[Cell], has_colon: bool) -> Fact:
+    """Of several figures after a label the last is their total. A figure among words is none."""
+    if len(rest) > 1 and all(cell.shape == "number" for cell in rest):
+        return fact._replace(value=rest[-1].text, cell=rest[-1])
+    is_first = has_colon or not fact.cell.text[0].isalpha() or fact.cell.shape == "number"
+    return fact if is_first else fact._replace(value="")
 
 
 def _is_label(cell: Cell, wanted: Wanted) -> bool:
@@ -118,7 +129,11 @@ def _leading(words: Sequence[str], wanted: Wanted) -> int:
         is_set_off = (label.isupper() and not value[0].isupper()) or (
             len(value) <= 4 and all(word[0].isupper() for word in value)
         )
-        if is_set_off and (score := wanted.best(label)) >= max(best, _LEADS) - 0.1:
+        if (
+            is_set_off
+            and not is_known(" ".join(value))
+            and (score := wanted.best(label)) >= max(best, _LEADS) - 0.1
+        ):
             best, found = score, size
     return found if found and wanted.best(" ".join(words)) < min(SURE, best - 0.1) else 0
 

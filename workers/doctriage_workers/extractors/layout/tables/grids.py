@@ -5,10 +5,11 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
-from itertools import pairwise
+from math import inf
+from itertools import pairwise, takewhile
 
 from doctriage_workers.extractors.layout.tables.cells import TYPED, Cell, Row, Shape, shape_of
-from doctriage_workers.extractors.layout.tables.columns import Columns
+from doctriage_workers.extractors.layout.tables.columns import Columns, Placed
 from doctriage_workers.extractors.layout.tables.facts import Fact, facts_in
 from doctriage_workers.extractors.layout.tables.headings import ALIGNED, column_heads
 from doctriage_workers.extractors.layout.tables.profile import Profile, column_order
@@ -20,6 +21,7 @@ SAMPLE = 100
 
 _HEADING_PARTS = re.compile(r"\s*[/&,]\s*|\s+(?:and|und|et)\s+")
 _VALUE_PARTS = (re.compile(r"\s+[/–-]\s+"), re.compile(r"\s*[/,]\s*"))
+_YEAR_FIRST = re.compile(r"(?:19|20)\d\d [^\W\d]")
 _HAS_LABEL = re.compile(r"^[^:(][^:]{0,40}(?<!\d):(?: |$)|^[^:]{1,40} :")
 
 
@@ -49,6 +51,12 @@ class Grid:
         return {key: found[key] for key in sorted(found, key=column_order)}
 
     @cached_property
+    def families(self) -> dict[str, str]:
+        """Whether each filled column mostly holds a "number", a "date", a "code" or "words"."""
+        usual = {key: each.most_common(1)[0][0] for key, each in self.shapes.items() if each}
+        return {key: shape if shape in TYPED else "words" for key, shape in usual.items()}
+
+    @cached_property
     def widest(self) -> dict[str, float]:
         """The width of each column's longest line."""
         widths: dict[str, float] = {}
@@ -76,13 +84,15 @@ class Grid:
 
     def _wraps(self, record: Record, key: str, above: Cell, cell: Cell, lines: str) -> bool:
         """Whether a line's first word would not have fitted on the line above."""
-        if lines == "first":
+        edges = (above.left - cell.left, above.right - cell.right)
+        in_line = min(abs(edges[0]), abs(edges[1]), abs(sum(edges)) / 2) < 4 * ALIGNED
+        if lines == "first" or not in_line:
             return False
         columns = record.section.columns
         room = columns.room(key) - above.left if key in columns.keys else 0
         letter = (cell.right - cell.left) / len(cell.text)
         needed = above.right - above.left + letter * (len(cell.text.split()[0]) + 2)
-        return needed > max(self.widest[key], 0.6 * room) or above.start < 0
+        return needed > max(min(self.widest[key], 0.9 * room or inf), 0.6 * room) or above.start < 0
 
 
 def grid_of(layout: Layout, wanted: Wanted, decimal: str | None, lenient: bool, depth: int) -> Grid:
@@ -107,7 +117,26 @@ def grid_of(layout: Layout, wanted: Wanted, decimal: str | None, lenient: bool, 
         _fill(grid, record, named, tiered, wanted)
     for key, headings in parts.items():
         _take_apart(grid, key, headings)
+    _part_at_years(grid, named, wanted)
     return grid
+
+
+def _part_at_years(grid: Grid, named: dict[str, set[str]], wanted: Wanted) -> None:
+    """A column that names no field, with values like "2019 Volvo VNL", fills a year and the next."""
+    taken = grid.labelled.union(*named.values())
+    left = [target for target in wanted.targets.values() if target.name not in taken]
+    start = next((at for at, target in enumerate(left) if "year" in target.concepts), None)
+    if start is None or any("/" in key for key in grid.names):
+        return
+    parts = [
+        left[start],
+        *takewhile(lambda t: t.expects in ("text", ""), left[start + 1 : start + 3]),
+    ]
+    for key in [key for key, names in named.items() if not names and len(parts) > 1]:
+        texts = [cells[0].text for record in grid.sample if (cells := record.cells.get(key))]
+        if texts and all(_YEAR_FIRST.match(text) for text in texts):
+            _take_apart(grid, key, [target.key for target in parts])
+            return
 
 
 def _settle_titles(body: Body) -> None:
@@ -175,6 +204,13 @@ def _fill(
         is_anchor = placed is record.anchor
         if placed.row in tiered or (placed.spans and not is_anchor):
             return
+        if is_anchor and (fact := _labelled_figure(placed, wanted)):
+            grid.facts.setdefault(record, []).append(fact)
+            ended.update(key for key in placed.cells if key[-1] == "+")
+            lines = (facts_in(each.row.cells, wanted) for each in record.lines[1:])
+            grid.labelled.update(
+                [fact.field], (f.field for facts in lines for f in facts if f.field)
+            )
         for key, cell in placed.cells.items():
             may_be_labelled = cell.shape not in TYPED and not (is_anchor and named.get(key))
             if (
@@ -187,10 +223,20 @@ def _fill(
                 ended.add(key)
             elif is_anchor and key in grid.profile.typed:
                 record.cells[key] = [cell]
-            elif is_anchor or key not in ended:
+            elif key not in ended or (is_anchor and key[-1] != "+"):
                 record.cells.setdefault(key, []).append(cell)
         if not is_anchor and record.anchor.row.top < placed.row.top:
             ended |= record.cells.keys() - placed.cells.keys() - _beside(record, placed.row)
+
+
+def _labelled_figure(placed: Placed, wanted: Wanted) -> Fact | None:
+    """A label in a column without a heading, before the figures that it names."""
+    for key, cell in placed.cells.items():
+        if key[-1] == "+" and cell.shape == "text" and wanted.best(cell.text) >= SURE:
+            facts = facts_in([each for each in placed.row.cells if each.left >= cell.left], wanted)
+            if facts and facts[0].value and facts[0].cell.shape == "number":
+                return facts[0]
+    return None
 
 
 def _beside(record: Record, row: Row) -> set[str]:

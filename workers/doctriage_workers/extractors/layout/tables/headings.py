@@ -243,7 +243,7 @@ def _head(column: list[tuple[int, Cell]]) -> Cell:
 
 def _parted(line: Row, cell: Cell, sample: Sequence[Row], wanted: Wanted) -> list[Cell]:
     """Headings that only a space divides, parted where the values below them are."""
-    if " " not in cell.text or not sample or wanted.best(cell.text) >= SURE:
+    if " " not in cell.text or " / " in cell.text or not sample or wanted.best(cell.text) >= SURE:
         return [cell]
     words = line.words(cell)
     parts, start = [], 0
@@ -253,7 +253,7 @@ def _parted(line: Row, cell: Cell, sample: Sequence[Row], wanted: Wanted) -> lis
         known &= wanted.best(cell.text) < max(
             wanted.best(left.text), wanted.best(right.text), 0.1
         ) - 0.3 or not wanted.best(cell.text)
-        is_named = known and wanted.best(right.text) >= SURE
+        is_named = is_known(left.text) and wanted.best(right.text) >= SURE
         votes = sum(_divides(row, left, right, known, is_named) for row in sample)
         if votes > 0.7 * len(sample):
             parts.append(left)

@@ -67,4 +67,6 @@ def _merit(target: Target, label: str, values: Sequence[str], named: float) -> f
     shapes = Counter(shape_of(value) for value in values if value)
     shapes.pop("blank", None)
     fit = sum(target.fit(shape) * count for shape, count in shapes.items()) / (shapes.total() or 1)
+    if target.expects != "number" and shapes["number"] and not named:
+        fit *= all(value.isalnum() for value in values if value)
     return fit + named if fit >= 0.85 and (named or not is_known(label)) else 0.0

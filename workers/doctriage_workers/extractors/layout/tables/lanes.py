@@ -4,9 +4,9 @@ import re
 from bisect import bisect_left
 from collections.abc import Iterator
 
-from doctriage_workers.extractors.layout.tables.cells import Cell, Row
+from doctriage_workers.extractors.layout.tables.cells import Cell, Row, overlap
 from doctriage_workers.extractors.layout.tables.terms import is_known
-from doctriage_workers.extractors.layout.tables.wanted import LIKELY, Wanted
+from doctriage_workers.extractors.layout.tables.wanted import LIKELY, SURE, Wanted
 
 _LABEL = re.compile(r"[^:\d]*")
 
@@ -16,8 +16,12 @@ def unfold(rows: list[Row], wanted: Wanted) -> list[Row]:
     unfolded: list[Row] = []
     at = 0
     while at < len(rows):
+        if size := _turned_size(rows, at, wanted):
+            unfolded += _as_cards(rows[at : at + size])
+            at += size
+            continue
         starts = _lane_starts(rows[at], wanted)
-        if not starts:
+        if not starts or _turned_size(rows, at + 1, wanted):
             unfolded.append(rows[at])
             at += 1
             continue
@@ -29,6 +33,34 @@ def unfold(rows: list[Row], wanted: Wanted) -> list[Row]:
         unfolded += _by_lane(rows[at:end], edges)
         at = end
     return unfolded
+
+
+def _turned_size(rows: list[Row], start: int, wanted: Wanted) -> int:
+    """The number of lines of a table that has a field on each line and a record in each column."""
+    fields: set[str] = set()
+    end = start
+    while end < len(rows) and (end == start or rows[end].follows(rows[end - 1])):
+        label, *values = rows[end].cells
+        scores = wanted.scores(label.text) if label.shape == "text" else {}
+        name = max(scores, key=scores.__getitem__, default="")
+        is_field = bool(name) and scores[name] >= SURE
+        has_labels = any(
+            c.text.endswith(":") or (c.shape == "text" and is_known(c.text)) for c in values[1::2]
+        )
+        if name in fields or (end == start and (not is_field or len(values) < 2)) or has_labels:
+            break
+        fields |= {name} if is_field and len(values) > 1 else set()
+        end += 1
+    return (
+        end - start if len(fields) >= max(3, 0.6 * (end - start), 0.5 * len(wanted.targets)) else 0
+    )
+
+
+def _as_cards(rows: list[Row]) -> Iterator[Row]:
+    for column in max(rows, key=lambda row: len(row.cells)).cells[1:]:
+        for row in rows:
+            values = [cell for cell in row.cells[1:] if overlap(cell, column) > 0]
+            yield Row(row.line, [row.cells[0], *values[:1]], row.top, row.bottom)
 
 
 def _label(cell: Cell) -> str:

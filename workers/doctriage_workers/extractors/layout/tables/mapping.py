@@ -2,11 +2,10 @@
 
 from collections.abc import Set
 from functools import cached_property
-from itertools import pairwise
+from itertools import combinations, pairwise
 
 from doctriage_shared.text import squash
 from doctriage_workers.extractors.layout.tables.arithmetic import billing_of, relations_of, solve
-from doctriage_workers.extractors.layout.tables.cells import TYPED
 from doctriage_workers.extractors.layout.tables.grids import Grid
 from doctriage_workers.extractors.layout.tables.lessons import LayoutLesson
 from doctriage_workers.extractors.layout.tables.records import number_in
@@ -18,6 +17,7 @@ _GUESS = 0.25
 _PROSE_GUESS = 0.44
 _BY_VALUES = 0.8
 _ROWS_TO_TRY = 12
+_TEXTS = 60
 
 
 class Mapping:
@@ -54,7 +54,8 @@ class Mapping:
 
     @property
     def strength(self) -> float:
-        labelled = self.grid.labelled - self.columns.keys()
+        is_named = sum(score > _PROSE_GUESS for score in self.scores.values()) > 1
+        labelled = self.grid.labelled - self.columns.keys() if is_named else ()
         return sum(self.scores.values()) + _BY_VALUES * len(labelled)
 
     def complete(self, stated: Set[str]) -> None:
@@ -84,14 +85,7 @@ class Mapping:
 
     def follow(self, other: "Mapping") -> None:
         """Takes the fields of a table whose columns are like these in all but their headings."""
-        mine, theirs = (
-            {
-                key: shapes.most_common(1)[0][0] in TYPED
-                for key, shapes in each.grid.shapes.items()
-                if shapes
-            }
-            for each in (self, other)
-        )
+        mine, theirs = self.grid.families, other.grid.families
         named = {
             name: key for name, key in self.columns.items() if self.scores[name] > _PROSE_GUESS
         }
@@ -126,18 +120,28 @@ class Mapping:
         return sum(target.fit(shape) * count for shape, count in shapes.items()) / shapes.total()
 
     def _texts(self, key: str) -> list[str]:
-        return [cells[0].text for record in self.grid.sample if (cells := record.cells.get(key))]
+        records = self.grid.body.records[:_TEXTS]
+        return [cells[0].text for record in records if (cells := record.cells.get(key))]
 
     def _merits_of(self, key: str) -> dict[str, float]:
         targets = self._wanted.targets
         scores = self._wanted.scores(self.grid.names.get(key, ""))
         merits = {name: score * self._fit(targets[name], key) for name, score in scores.items()}
-        if (
-            key in self.grid.shapes
-            and len(set(self._texts(key))) == 1 < self.grid.shapes[key].total()
-        ):
-            # The same words on every page are more likely its furniture.
-            merits = {name: merit * (1 if merit > 0.7 else 0.6) for name, merit in merits.items()}
+        # A field of text takes whatever stands under its very name.
+        merits |= {
+            n: max(merits[n], 0.8)
+            for n in merits
+            if scores[n] > 1 and targets[n].field.kind == "string"
+        }
+        texts = self._texts(key) if merits else []
+        is_fixed = len(set(texts)) == 1 and 2 < len(texts) <= len(self.grid.layout.sections)
+        if is_fixed or _counts_up(texts):
+            # Words that are the same on every page, or the rows' own numbers, need a clear heading.
+            merits = {
+                name: merit
+                for name, merit in merits.items()
+                if merit > 0.7 or "position" in targets[name].concepts
+            }
         for target in targets.values():
             texts = self._texts(key) if target.choices and target.expects != "number" else []
             if texts and sum(squash(text) in target.choices for text in texts) > 0.8 * len(texts):
@@ -165,6 +169,8 @@ class Mapping:
         figures = self._figures()
         order = {key: at for at, key in enumerate(figures)}
         for relation in relations_of(self._wanted) if len(figures) > 1 else ():
+            if any(name in self.grid.labelled - self.columns.keys() for name in relation.fields):
+                continue
 
             def merit(name: str, key: str, fields: tuple[str, ...] = relation.fields) -> float:
                 if self.lesson.columns.get(key) == name:
@@ -179,14 +185,17 @@ class Mapping:
             for name, key in solved.items():
                 kept = self.scores.get(name, 0) if self.columns.get(name) == key else 0
                 self._take(name, key, max(kept, _BY_VALUES) + 0.1)
-            unnamed = {name for name, key in solved.items() if (name, key) not in self._merits}
-            # The terms of a sum can change places, and only a count stands out in a product.
-            if len(unnamed - set(relation.fields[-1:]) - self.lesson_fields) > 1:
-                self.guessed |= set() if billing_of(self._wanted).quantity in unnamed else unnamed
-
-    @property
-    def lesson_fields(self) -> set[str]:
-        return set(self.lesson.columns.values())
+            taught = self.lesson.columns.values()
+            unnamed = [
+                n for n, key in solved.items() if (n, key) not in self._merits and n not in taught
+            ]
+            # Terms that could change places are a guess, except that a count stands out.
+            for a, b in combinations(unnamed, 2):
+                swapped = solved | {a: solved[b], b: solved[a]}
+                if billing_of(self._wanted).quantity not in (a, b) and relation.holds(
+                    swapped, figures
+                ):
+                    self.guessed |= {a, b}
 
     def _guess(self, target: Target, left: list[Target]) -> None:
         used = {*self.columns.values(), *self.lesson.columns, *(self.signed or ())[1:]}
@@ -225,17 +234,19 @@ class Mapping:
         texts = self._texts(key)
         if "year" in target.concepts:
             return all(text.isdigit() and 1900 <= int(text[:9]) <= 2100 for text in texts)
-        counts_up = len(texts) > 2 and all(
-            a.isdigit() and b.isdigit() and int(b[:9]) in (int(a[:9]) + 1, 1)
-            for a, b in pairwise(texts)
-        )
-        if counts_up:
+        if _counts_up(texts):
             return "position" in target.concepts or target.expects == "code"
         if target.expects == "code":
             return shapes["text"] < 0.5 * shapes.total() and not any(
                 "." in t or "," in t for t in texts
             )
         return True
+
+
+def _counts_up(texts: list[str]) -> bool:
+    numbers = [int(text) for text in texts if text.isdecimal() and len(text) < 7]
+    steps = [b - a for a, b in pairwise(numbers) if b != 1]
+    return len(numbers) == len(texts) > 1 and numbers[0] == 1 and set(steps) == {1}
 
 
 def _guessing_order(target: Target) -> int:

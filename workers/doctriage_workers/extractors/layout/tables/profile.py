@@ -57,7 +57,10 @@ class Profile:
         self.dates = {key for key in keys if _share(shapes[key], ["date"]) >= _NEARLY_ALL}
         self.numbers = [key for key in keys if _share(shapes[key], ["number"]) >= _NEARLY_ALL]
         self.lead = self.usual[0] if self.usual and self.usual[0] in self.typed - figures else None
-        self._amounts = [key for key in self.numbers if key != self.lead]
+        self.first = next(iter(layout.names))
+        self.amounts = [key for key in self.numbers if key not in (self.lead, self.first)] or [
+            key for key in self.numbers if key in figures
+        ]
         self.fit = cache(self._fit)
 
     def _fit(self, pattern: Pattern) -> Fit:
@@ -66,7 +69,7 @@ class Profile:
         sound = cells.keys() - clashes
         hits = len(sound.intersection(self.usual))
         figures = {key for key in sound & self.typed if cells[key] != "blank"}
-        has_amount = not figures.isdisjoint(self._amounts)
+        has_amount = not figures.isdisjoint(self.amounts)
         if not self.usual or len(sound) < 2 or len(clashes) > (hits >= 4):
             return Fit.NONE
         if self.typed.intersection(self.usual) and not figures:
@@ -79,7 +82,7 @@ class Profile:
         if self.lead in figures and (has_amount or hits >= 0.5 * len(self.usual)):
             return Fit.FAIR
         if hits >= 0.65 * len(self.usual) and (
-            has_amount or not self._amounts or (figures and self.usual[0] in sound)
+            has_amount or not self.amounts or (figures and self.usual[0] in sound)
         ):
             return Fit.FAIR
         return Fit.FAINT if figures and sound - self.typed and not clashes else Fit.NONE

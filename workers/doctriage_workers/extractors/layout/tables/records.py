@@ -6,7 +6,7 @@ from itertools import pairwise
 from statistics import median
 
 from doctriage_shared.values import find_numbers
-from doctriage_workers.extractors.layout.tables.cells import Cell, Row
+from doctriage_workers.extractors.layout.tables.cells import TYPED, Cell, Row
 from doctriage_workers.extractors.layout.tables.columns import Placed
 from doctriage_workers.extractors.layout.tables.profile import Fit, Profile, pattern_of
 from doctriage_workers.extractors.layout.tables.sections import Layout, Section
@@ -58,6 +58,7 @@ class Gatherer:
         self._since_total = 0
         self._closed = False
         self._is_stacked = False
+        self._openers: set[Row] = set()
 
     def gather(self, layout: Layout) -> Body:
         between: list[tuple[Section, list[Placed]]] = []
@@ -67,15 +68,17 @@ class Gatherer:
         for section in layout.sections:
             self._closed = not section.headed and self._closed
             waiting: list[Placed] = []
+            openers = _openers(section.placed, self._profile) if self._depth == 1 else set()
+            self._openers |= openers
             for placed in section.placed:
-                if self._is_anchor(placed, section, waiting):
+                if placed.row not in openers and self._is_anchor(placed, section, waiting):
                     self._body.records.append(Record(section, placed, [placed]))
                     between.append((section, waiting))
                     waiting = []
                 else:
                     waiting.append(placed)
             between.append((section, waiting))
-        _share_out(self._body, between, self._profile)
+        _share_out(self._body, between, self._profile, self._openers)
         return self._body
 
     def _fitting(self, section: Section) -> int:
@@ -168,11 +171,31 @@ class Gatherer:
         return abs(total - (number_in(placed.cells[key].text, self._decimal) or 0)) < 0.015
 
 
+def _openers(lines: Sequence[Placed], profile: Profile) -> set[Row]:
+    """Lines that begin a record with a date or a code, and leave its amounts to a later line."""
+    openers = set()
+    waiting = None
+    for above, placed in zip([None, *lines], lines, strict=False):
+        first = placed.cells.get(profile.first)
+        has_amount = any(key in placed.cells for key in profile.amounts)
+        if first:
+            opens = first.shape in TYPED and len(placed.cells) > 1 and not has_amount
+            waiting = placed if opens else None
+        elif waiting and (has_amount or not (above and placed.row.follows(above.row))):
+            is_plain = ":" not in placed.row.text and not summary_of(placed.row)
+            if has_amount and is_plain and profile.fit(pattern_of(placed)) >= Fit.FAIR:
+                openers.add(waiting.row)
+            waiting = None
+    return openers
+
+
 def _announces_total(row: Row) -> bool:
     return len(row.cells) == 1 and row.cells[0].text.endswith(":") and summary_of(row) == "total"
 
 
-def _share_out(body: Body, between: list[tuple[Section, list[Placed]]], profile: Profile) -> None:
+def _share_out(
+    body: Body, between: list[tuple[Section, list[Placed]]], profile: Profile, openers: set[Row]
+) -> None:
     """Gives the lines between two anchors to the record above, or to the one below."""
     records = body.records
     summaries = {placed.row for _, placed in body.summaries}
@@ -184,9 +207,12 @@ def _share_out(body: Body, between: list[tuple[Section, list[Placed]]], profile:
         free = [placed for placed in lines if placed.row not in summaries]
         if below:
             at += 1
-            head = _head(lines, below, padding, profile, summaries)
+            start = next((n for n, placed in enumerate(lines) if placed.row in openers), None)
+            head = (
+                _head(lines, below, padding, summaries, profile) if start is None else lines[start:]
+            )
             below.lines[:0] = head
-            free = free[: len(free) - len(head)]
+            free = [placed for placed in free if placed not in head]
         if above and free and free[0] is lines[0]:
             tail = _tail(free, above, section, profile)
             above.lines += tail
@@ -209,7 +235,7 @@ def _padding(records: Sequence[Record], between: list[tuple[Section, list[Placed
 
 
 def _head(
-    lines: list[Placed], below: Record, padding: float, profile: Profile, summaries: set[Row]
+    lines: list[Placed], below: Record, padding: float, summaries: set[Row], profile: Profile
 ) -> list[Placed]:
     """The lines above an anchor that are its own, as when figures are set at a cell's foot."""
     head: list[Placed] = []
@@ -217,15 +243,11 @@ def _head(
     for placed in reversed(lines):
         gap = under.row.gap_after(placed.row)
         is_close = gap < min(padding - 1, 0.6 * under.row.height) or gap < -1
+        is_close &= gap < -1 or profile.typed.isdisjoint(placed.cells)
         if not is_close or placed.spans or placed.row in summaries or ":" in placed.row.text:
             break
         head.insert(0, placed)
         under = placed
-    if not head and lines and profile.lead and profile.lead not in below.anchor.cells:
-        opener = lines[-1]
-        cell = opener.cells.get(profile.lead)
-        if cell and cell.shape != "text" and len(opener.cells) > 1 and opener.row not in summaries:
-            return [opener]
     return head
 
 

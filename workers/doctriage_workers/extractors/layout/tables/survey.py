@@ -4,11 +4,12 @@ import re
 from collections.abc import Sequence
 from functools import cached_property
 from itertools import pairwise
-from math import log
+from math import inf, log
 
 from doctriage_workers.extractors.layout.tables.cells import Row
 from doctriage_workers.extractors.layout.tables.entries import (
     Entry,
+    add_remarks,
     fact_entries,
     record_entries,
     title_entries,
@@ -93,11 +94,7 @@ class Survey:
     def entries(self, mappings: Sequence[Mapping]) -> list[Entry]:
         mappings = [mapping for mapping in mappings if self._records(mapping)]
         self._choose(mappings, self._stated(mappings))
-        entries = [
-            e
-            for m in self.tables
-            for e in record_entries(m, self._wanted_records(m), "row", self.wanted)
-        ]
+        entries = [entry for mapping in self.tables for entry in self._rows(mapping)]
         taken = {entry.rows[0] for entry in entries}
         taken |= {
             row for m in self.tables for s in m.grid.layout.sections for row in s.part.heading
@@ -127,6 +124,14 @@ class Survey:
         running = {row.text for row in self.rows[:2]} if len(self.rows) > 40 else set()
         titles = [t for t in titles if t.rows[0].text not in running or self.order[t.rows[0]] < 2]
         return self.in_order(entries + facts + titles)
+
+    def _rows(self, mapping: Mapping) -> list[Entry]:
+        entries = record_entries(mapping, self._wanted_records(mapping), "row", self.wanted)
+        filled = mapping.fields | {name for fact in self._facts for name in fact.values}
+        left = [t for t in self.wanted.targets.values() if t.is_prose and t.name not in filled]
+        if left:
+            add_remarks(mapping, entries, {fact.rows[0] for fact in self._facts}, left[0].name)
+        return entries
 
     def _above_cards(self, entries: list[Entry]) -> list[Row]:
         """The lone lines that stand just before a card."""
@@ -197,6 +202,7 @@ class Survey:
             m
             for m in mappings
             if not m.lesson.ignored
+            and len(m.grid.labelled) <= 2 * len(m.columns)
             and (
                 _has_run(m)
                 or len(m.fields) >= 0.6 * count
@@ -252,7 +258,10 @@ def _worth(mapping: Mapping) -> float:
 def _is_filled(mapping: Mapping, count: int) -> bool:
     """Whether guesses found most fields in a table that has few other columns."""
     spare = len(mapping.grid.shapes) - len(mapping.columns)
-    return len(mapping.columns) >= 0.7 * count and spare <= 1 and len(mapping.grid.body.records) > 4
+    return (
+        len(mapping.columns) >= 0.7 * count
+        and len(mapping.grid.body.records) > (1, 4, inf)[min(spare, 2)]
+    )
 
 
 def _yield(mapping: Mapping) -> float:

@@ -73,7 +73,11 @@ def terms_of(folded: str, longest: int = _LONGEST_PHRASE) -> tuple[Term, ...]:
 
 def _term(text: str) -> Term:
     senses = lexicon().senses
-    return Term(text, _ENDING.sub("", text), senses.get(text) or senses.get(text.rstrip("s"), {}))
+    return Term(
+        text,
+        _ENDING.sub("", text),
+        senses.get(text) or (senses.get(text.removesuffix("s"), {}) if len(text) > 3 else {}),
+    )
 
 
 def _compound(word: str) -> tuple[str, ...]:

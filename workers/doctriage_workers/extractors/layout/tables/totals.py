@@ -111,7 +111,7 @@ def _faults(
             for name, text in total.stated.items()
             if name in sums and (figure := number_in(text, decimal)) is not None
         }
-        for name in sums.keys() - met:
+        for name in (name for name in sums if name not in met):
             added = (sums[name].before[count] - sums[name].before[last]) / 100
             is_usual = 2 * met_in[name] > len(blocks)
             figure = stated.get(name)

@@ -1,5 +1,6 @@
 """Records' texts as typed values, in the shape that the schema gives a row."""
 
+import re
 from collections.abc import Sequence
 from contextlib import suppress
 from datetime import date
@@ -18,6 +19,7 @@ from doctriage_workers.extractors.layout.tables.wanted import Target, Wanted
 Flat = dict[str, Any]
 """One record's values by the fields' dotted names."""
 
+_WITH_UNIT_CODE = re.compile(r"(\S+) [A-Z]\d\d")
 _MARKS = dict.fromkeys(("x", "y", "✓", "✔", "☑", "☒", "ja", "oui", "si", "sí"), "true")
 _MARKS |= dict.fromkeys(("n", "✗", "☐", "nein", "non"), "false")
 
@@ -44,6 +46,8 @@ def typed_text(target: Target, text: str, places: Places) -> Any:
     try:
         return typed_value(field, text, places.conventions)
     except BadValue:
+        if target.expects == "number" and (coded := _WITH_UNIT_CODE.fullmatch(text)):
+            return typed_text(target, coded[1], places)
         if field.kind == "date":
             return _with_year(text, places) or text
         begun = [c for c in field.choices if squash(str(c)).startswith(squash(text))]

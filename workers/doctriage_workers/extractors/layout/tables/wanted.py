@@ -57,7 +57,8 @@ class Target:
             return "date"
         terms = terms_of(self.key)
         senses = terms[-1].senses if terms else {}
-        kind = next((lexicon().kinds[s] for s, sure in senses.items() if sure == 1), "")
+        kinds = {lexicon().kinds[sense] for sense, sure in senses.items() if sure == 1}
+        kind = kinds.pop() if len(kinds) == 1 else ""
         return "" if kind == "number" else kind
 
     def fit(self, shape: Shape) -> float:
@@ -126,7 +127,8 @@ class Names:
             by_name = max(by_name, 0.75 if len(heading) == 1 else 0.55)
         if self._named == {target.name} and len(heading) == 1 and "name" in heading[0].senses:
             by_name = max(by_name, 0.7)
-        if len(heading) == 1 and matches[-1] == 1 == self._uses[key[-1].stem] == _weight(key[-1]):
+        is_own = self._uses[key[-1].stem] == 1 and _weight(key[-1]) == 1
+        if len(heading) == 1 and matches[-1] > 0.9 and is_own:
             by_name = max(by_name, 0.78)  # The noun of its name, which no other field shares.
         telling = min(1.0, 0.4 + 0.3 * sum(weights))
         return float(max(by_name + 0.05 * in_description, _DESCRIBED * in_description**2 * telling))
