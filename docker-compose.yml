@@ -11,6 +11,7 @@ x-doctriage: &doctriage
     PGPASSWORD: ${POSTGRES_PASSWORD:?choose a password}
     DOCTRIAGE_REDIS_URL: redis://redis:6379/0
     # These are passed on where they are set.
+    DOCTRIAGE_CALLS_PER_MINUTE:
     DOCTRIAGE_CONCURRENCY:
     DOCTRIAGE_PRICES:
     DOCTRIAGE_RETENTION_DAYS:

@@ -23,6 +23,7 @@ class Settings(Struct, frozen=True):
     redis_url: str | None = None
     log_level: Literal["debug", "info", "warning", "error"] | None = None
     concurrency: Count = 8
+    calls_per_minute: Annotated[float, Meta(gt=0)] | None = None
     lease_seconds: Seconds = 15
     grace_seconds: Annotated[float, Meta(ge=0)] = 8
     claim_seconds: Seconds = 900

@@ -1,3 +1,5 @@
+import time
+
 import pytest
 
 from doctriage import Triage, UsageError
@@ -90,3 +92,24 @@ def test_changed_rule_pays_for_no_call_again(provider, triage):
     triage.run(sources(range(3)), TASK, extractors=HOSTED)
     triage.run(sources(range(3)), TASK | {"thresholds": {"easy": 0.9}})
     assert len(provider.asked) == 3
+
+
+def test_clients_book_calls_from_one_rate_limit(database, triage):
+    from doctriage_shared.store.lanes import book_call
+
+    with Triage() as other:
+        slots = [book_call(t.runtime.store, "openai:test", 600) for t in (triage, other, triage)]
+    assert [round(slot - slots[0]) for slot in slots] == [0, 600, 1200]
+
+
+def test_rate_limit_met_by_one_task_holds_for_another(provider, triage):
+    from tests.servers import wait_until
+
+    provider.script += [Failure(429, retry_after="60")]
+    with triage.working():
+        triage.enqueue(sources([1]), TASK, extractors=HOSTED)
+        wait_until(lambda: triage.status().tasks["bill"].troubles)
+        (queued,) = triage.enqueue(sources([2]), "receipt", extractors=HOSTED)
+        wait_until(lambda: len(triage.explain(queued.id).events) > 1)
+        time.sleep(0.5)
+    assert len(provider.asked) == 1

@@ -1,6 +1,8 @@
 """The four actors. Each leases some steps, and calls a plain function that records the result."""
 
 import threading
+import time
+from collections import defaultdict
 from collections.abc import Callable
 from functools import partial
 from typing import NamedTuple
@@ -17,6 +19,9 @@ from doctriage_workers.runtime import Runtime
 from doctriage_workers.steps import extracting, labelling, routing, training
 
 MOST_TRIES = 5
+FIRST_BATCH, LARGEST_BATCH = 4, 128
+BATCH_SECONDS = 0.25
+"""A batch is sized to take about this long: commits are shared, and urgent work waits little."""
 
 
 class Work(NamedTuple):
@@ -24,21 +29,25 @@ class Work(NamedTuple):
 
     perform: Callable[[Runtime, Lease], None]
     give_up: Callable[[Runtime, Lease, str], None]
-    batch: int
 
 
 _WORK = {
-    "label": Work(labelling.label, labelling.fail, 64),
-    "route": Work(routing.route, labelling.fail, 128),
-    "extract": Work(extracting.extract, extracting.give_up, 64),
+    "label": Work(labelling.label, labelling.fail),
+    "route": Work(routing.route, labelling.fail),
+    "extract": Work(extracting.extract, extracting.give_up),
 }
 
 
 def declare_actors(broker: dramatiq.Broker, runtime: Runtime, stopping: threading.Event) -> None:
+    sizes: dict[int, int] = defaultdict(lambda: FIRST_BATCH)
+
     def act(lane_id: int, ticket: int) -> None:
         try:
-            if not stopping.is_set() and (lane := steps.find_lane(runtime.store, lane_id)):
-                (training.on_message if lane.queue == "train" else _work)(runtime, lane, ticket)
+            lane = None if stopping.is_set() else steps.find_lane(runtime.store, lane_id)
+            if lane and lane.queue == "train":
+                training.on_message(runtime, lane, ticket)
+            elif lane:
+                sizes[lane_id] = _work(runtime, lane, ticket, sizes[lane_id])
         except Exception as error:
             if isinstance(error, StoreUnavailable):
                 runtime.store_fault = error
@@ -53,11 +62,12 @@ def declare_actors(broker: dramatiq.Broker, runtime: Runtime, stopping: threadin
     broker.delay_queues.clear()
 
 
-def _work(runtime: Runtime, lane: AnyRow, ticket: int) -> None:
-    work = _WORK[lane.queue]
-    lease = steps.claim(runtime.store, lane, ticket, work.batch, runtime.leases.seconds)
+def _work(runtime: Runtime, lane: AnyRow, ticket: int, size: int) -> int:
+    """Returns the size of the lane's next batch."""
+    lease = steps.claim(runtime.store, lane, ticket, size, runtime.leases.seconds)
     if lease is None:
-        return
+        return size
+    work, began = _WORK[lane.queue], time.monotonic()
     held = Held(lane.task_id, partial(steps.renew, lease), partial(steps.release, lease))
     most_tries = runtime.settings.max_attempts if lease.hosted else MOST_TRIES
     with runtime.leases.holding(held):
@@ -71,3 +81,8 @@ def _work(runtime: Runtime, lane: AnyRow, ticket: int) -> None:
             with runtime.store.change(lane.task_id) as tx:
                 steps.release(lease, tx, tried=not isinstance(error, StoreUnavailable))
             raise
+    seconds = max(time.monotonic() - began, 1e-3)
+    if len(lease.steps) < size and seconds < BATCH_SECONDS:
+        return size
+    # Two, so that the readers can work side by side.
+    return min(max(int(len(lease.steps) * BATCH_SECONDS / seconds), 2), 4 * size, LARGEST_BATCH)

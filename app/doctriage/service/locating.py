@@ -12,6 +12,7 @@ _REACH = 600
 """How many characters from its row's anchor a cell is looked for."""
 
 _MOST_TRIED = 50
+_LEAST_LIKENESS = 0.85
 
 
 def locate(cells: Sequence[Cell], places: Places) -> Iterator[tuple[Path, Place]]:
@@ -29,9 +30,15 @@ def locate(cells: Sequence[Cell], places: Places) -> Iterator[tuple[Path, Place]
             yield from _around(anchor, row, places)
 
 
+def _found(cell: Cell, places: Places) -> list[Place]:
+    """A loose likeness would make a wrong value look confirmed."""
+    found = places.find(cell.value, cell.field.kind)
+    return found if found and found[0].likeness >= _LEAST_LIKENESS else []
+
+
 def _best(cell: Cell, places: Places) -> Place | None:
     """A whole word, on a line that names the field. Failing that, amounts come last on a page."""
-    found = places.find(cell.value, cell.field.kind)
+    found = _found(cell, places)
     if cell.field.kind in ("number", "integer"):
         found = found[::-1]
     name = cell.field.key.casefold().split("_")
@@ -53,7 +60,7 @@ def _is_whole(place: Place, places: Places) -> bool:
 
 def _anchor(row: list[Cell], places: Places, after: int) -> Place | None:
     """The row's rarest value, at its first place after the row before."""
-    found = [each for cell in row if (each := places.find(cell.value, cell.field.kind))]
+    found = [each for cell in row if (each := _found(cell, places))]
     if not found:
         return None
     rarest = min(found, key=lambda each: (each[0].likeness < 1, each[-1].start < after, len(each)))
@@ -83,7 +90,7 @@ def _first(cell: Cell, places: Places, start: int, end: int) -> Place | None:
 
 
 def _nearest(cell: Cell, places: Places, anchor: Place) -> Place | None:
-    found = places.find(cell.value, cell.field.kind)
+    found = _found(cell, places)
     at = bisect_left(found, (anchor.start,))
     below = _first(cell, places, anchor.start, anchor.end + _REACH)
     near = [*found[max(at - 1, 0) : at + 1], *filter(None, [below])]

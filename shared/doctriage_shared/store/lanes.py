@@ -2,11 +2,11 @@
 
 import time
 
-from sqlalchemy import Double, bindparam, exists, or_, select, update
+from sqlalchemy import Double, bindparam, case, exists, or_, select, update
 
-from doctriage_shared.store.sql import AnyRow, update_all
+from doctriage_shared.store.sql import AnyRow, insert_if_absent, update_all
 from doctriage_shared.store.store import Store, Transaction
-from doctriage_shared.store.tables import lanes, steps, tasks
+from doctriage_shared.store.tables import jobs, lanes, steps, tasks
 
 LONGEST_RESEND = 16.0
 LONGEST_PAUSE = 30.0
@@ -73,3 +73,13 @@ def unblock(tx: Transaction) -> None:
     blocked = update(lanes).where(lanes.c.task_id == tx.row.id, lanes.c.blocked)
     cleared = tx.execute(blocked.returning(lanes.c.id), _CLEAR | {"paused_until": 0.0})
     tx.lanes_with_work.update(cleared.scalars())
+
+
+def book_call(store: Store, extractor: str, spacing: float) -> float:
+    """The time of the next free slot for a call, which every worker and task books from."""
+    name, now = f"calls to {extractor}", time.time()
+    booked = case((jobs.c.due_at > now, jobs.c.due_at), else_=now) + spacing
+    with store.write() as connection:
+        insert_if_absent(connection, jobs, name=name, due_at=0.0)
+        book = update(jobs).where(jobs.c.name == name).values(due_at=booked)
+        return float(connection.execute(book.returning(jobs.c.due_at)).scalar_one() - spacing)

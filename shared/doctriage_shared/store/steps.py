@@ -63,6 +63,12 @@ _LANE_ID = select(lanes.c.id).where(
     lanes.c.queue == bindparam("queue"),
     lanes.c.extractor == bindparam("extractor"),
 )
+# An outage or a rate limit that one task has met holds for all. A block may be the task's own.
+_PAUSED = select(lanes.c.id).where(
+    lanes.c.extractor == bindparam("extractor"),
+    lanes.c.paused_until > bindparam("now"),
+    ~lanes.c.blocked,
+)
 _DUE = (
     select(steps)
     .where(steps.c.lane_id == bindparam("lane"), steps.c.due_at <= bindparam("now"))
@@ -124,9 +130,10 @@ def claim(store: Store, lane: AnyRow, ticket: int, most: int, seconds: float) ->
     """Lease the lane's first steps, and call for help with the rest."""
     with store.change(lane.task_id) as tx:
         lane = receive(tx, lane.id, ticket)
-        if lane.paused_until > tx.now:
-            return None
         hosted = any(rung.hosted and rung.name == lane.extractor for rung in tx.row.ladder)
+        elsewhere = {"extractor": lane.extractor, "now": tx.now}
+        if lane.paused_until > tx.now or (hosted and tx.execute(_PAUSED, elsewhere).first()):
+            return None
         limit = 1 if hosted else most
         due = tx.execute(_DUE, {"lane": lane.id, "now": tx.now, "most": limit + 1}).all()
         batch = _batch(due[:limit])

@@ -286,5 +286,5 @@ senders = Table(
     needed("confirmed", Json(tuple[tuple[int, str | None, dict[str, Any]], ...]), ()),
 )
 
-# Periodic work: whichever clock moves `due_at` on runs the job.
+# Periodic work: whichever clock moves `due_at` on runs the job. Paced calls book slots here too.
 jobs = Table("jobs", metadata, Column("name", Text, primary_key=True), needed("due_at", Double))

@@ -8,7 +8,7 @@ import msgspec
 from sqlalchemy import bindparam, delete, select
 
 from doctriage_shared.errors import Blocked, Conflict, Outage, StoreUnavailable
-from doctriage_shared.store import steps
+from doctriage_shared.store import lanes, steps
 from doctriage_shared.store.sql import update_all
 from doctriage_shared.store.steps import Lease
 from doctriage_shared.store.tables import calls
@@ -35,10 +35,14 @@ class Payer:
         self._lease = lease
         self._for = {"document_id": document_id, "extractor": lease.lane.extractor}
         self._price = runtime.settings.price_of(lease.lane.extractor)
+        self._rate = runtime.settings.calls_per_minute
         self.tokens_in = self.tokens_out = 0
         self.cost = 0.0
 
     def __call__(self, key: str, call: Callable[[], Call]) -> Call:
+        if self._rate:
+            slot = lanes.book_call(self._store, self._lease.lane.extractor, 60 / self._rate)
+            time.sleep(max(slot - time.time(), 0))
         started = self._start(key)
         answer = started if isinstance(started, Call) else self._make(started, call)
         self.tokens_in += answer.tokens_in
