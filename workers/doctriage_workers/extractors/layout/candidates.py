@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 
 from msgspec import Struct
 
+from doctriage_shared.content import Piece
 from doctriage_workers.extractors.layout.glossary import Terms, known_terms, terms_of
 from doctriage_workers.extractors.layout.sheet import Phrase, Sheet
 
@@ -15,6 +16,7 @@ _LAST_VALUE = re.compile(r".*\d(?![\d.,]* ?%)\S*", re.DOTALL)
 _LAST_SENTENCE = re.compile(r".*(?:[^\W\d_]{6}\. (?=[A-ZА-Я][a-zа-я]{2})|[;!•·●] )", re.DOTALL)
 _TRAILING_WORDS = re.compile(r"(?: ?€)?(?: [^\W\d_]{2,20}){1,2}(?=[).,;]|$)")
 _REACH = 80
+_MOST_WORDS = 40
 _FIGURES_PASSED = 5
 _NOTHING: Terms = frozenset()
 
@@ -53,7 +55,8 @@ class Candidate(Struct, eq=False):
 
 
 def labelled(sheet: Sheet, value: Any, phrase: Phrase, start: int, end: int) -> Candidate:
-    labels = [label for label in _labels(sheet, phrase, start) if label.terms]
+    near = (*_words_over(phrase, start, end), *_labels(sheet, phrase, start))
+    labels = [label for label in near if label.terms]
     if (trailing := _TRAILING_WORDS.match(phrase.text, end)) and (terms := terms_of(trailing[0])):
         labels.append(Label(terms, "right", 0.6))
     return Candidate(value, phrase, start, end, tuple(labels))
@@ -72,6 +75,34 @@ def mark_repeats(candidates: list[Candidate], keys: Iterable[object]) -> None:
         phrases.setdefault(key, set()).add(candidate.phrase)
     for candidate, key in paired:
         candidate.mark(repeated=len(phrases[key]) > 1)
+
+
+def _words_over(phrase: Phrase, start: int, end: int) -> Iterator[Label]:
+    """Of labels set so close that they make one phrase, the words nearest to this value."""
+    above = phrase.over
+    if above is None or len(above.terms & known_terms()) < 2 or has_value(above):
+        return
+    sharing = [each for each in (phrase.before, phrase.after) if each and each.above is above]
+    if not (sharing or " " in phrase.text) or len(above.text) > 2 * _REACH:
+        return
+    values = [word for word in phrase.line.words[:_MOST_WORDS] if _VALUE.search(word.text)]
+    own = [
+        word
+        for word in values
+        if phrase.start + start < word.end and word.start < phrase.start + end
+    ]
+    if own and len(own) < len(values) and len(phrase.terms) < 2:
+        words = (
+            w
+            for w in above.line.words[:_MOST_WORDS]
+            if 0 <= w.start - above.start < len(above.text)
+        )
+        mine = (w.text for w in words if min(values, key=lambda v: _offset(v, w)) in own)
+        yield Label(terms_of(" ".join(mine)), "above", 0.85)
+
+
+def _offset(a: Piece, b: Piece) -> float:
+    return abs(a.left + a.right - b.left - b.right)
 
 
 def _labels(sheet: Sheet, phrase: Phrase, start: int) -> Iterator[Label]:
@@ -154,11 +185,12 @@ def _part(phrase: Phrase | None) -> str | None:
 
 
 def _off_line(sheet: Sheet, phrase: Phrase) -> Iterator[Label]:
-    """On a slanted scan, a label at the left can land on the line before or after its value."""
+    """A label up and to the left, as in a box, or a line away, as on a slanted scan."""
     for row, side, trust in ((phrase.row - 1, "earlier", 0.8), (phrase.row + 1, "later", 0.6)):
         if 0 <= row < len(sheet.rows):
-            other = sheet.rows[row][-1]
-            if other.right <= phrase.left and not has_value(other):
+            others = [each for each in sheet.rows[row] if each.left < phrase.right]
+            other = others[-1] if others else phrase
+            if other.right <= phrase.left and not has_value(other) and not _is_answered(other):
                 yield Label(other.terms, side, trust)
 
 

@@ -36,8 +36,8 @@ class LayoutExtractor(Extractor):
         rows = {name: found.rows for name, found in tables.items()}
         lines = frozenset[int]().union(*(found.lines for found in tables.values()))
         fields = read_fields(task, places, lessons, rows, lines)
-        problems = [problem for found in (fields, *tables.values()) for problem in found.problems]
-        return Reply(_nested(task.root, fields.values | rows), tuple(problems))
+        problems = (problem for found in tables.values() for problem in found.problems)
+        return Reply(_nested(task.root, fields.values | rows), (*fields.problems, *problems))
 
     def learn(self, task: Task, solved: Sequence[Solved]) -> bytes | None:
         from doctriage_workers.extractors.layout.learning import learn

@@ -11,9 +11,10 @@ from doctriage_workers.extractors.layout.study import FieldStudy
 
 MOST_WEIGHTS = 4_000
 
-_SHRINK = 1.0
+_SHRINK = 2.0
 _SHRINK_WORDING = 0.07
 _SEVERAL = 1.5
+_ODD = 0.03
 _STEPS = 40
 _SLIGHT = 0.01
 _SURE_ENOUGH = 30.0
@@ -39,18 +40,27 @@ class _Choices:
         self.is_empty = np.array([each.gold is None for each in studies])
         self.shares = np.array(shares)
 
+    def common(self) -> NDArray[np.intp]:
+        """The signs of several documents. One document's oddities are left to its memory."""
+        rows = np.arange(len(self.known))
+        documents = csr_matrix((np.ones(len(rows)), rows, [*self.starts, len(rows)]))
+        return np.flatnonzero((documents @ self.seen).sign().T @ self.shares > _SEVERAL)
+
     def shared_wording(self) -> NDArray[np.intp]:
         """The signs that are the wording of the right value for several senders."""
         senders = self.seen.T @ (self.right * np.repeat(self.shares**2, self.sizes))
         return np.flatnonzero((self.signs & 1) & (senders > _SEVERAL))
 
-    def fit(self, seen: csr_matrix, known: Floats, shrink: float) -> Floats:
+    def fit(self, seen: csr_matrix, known: Floats, shrink: float, odd: float) -> Floats:
+        """`odd` is the share of gold taken to follow no rule, which keeps it from bending one."""
+
         def loss(weights: Floats) -> tuple[float, Floats]:
             odds = np.exp(np.clip(known + seen @ weights, -_SURE_ENOUGH, _SURE_ENOUGH))
             everything = np.add.reduceat(odds, self.starts) + 1
             wanted = np.add.reduceat(odds * self.right, self.starts) + self.is_empty
+            wanted += odd * everything
             pull = np.repeat(self.shares / everything, self.sizes)
-            pull -= self.right * np.repeat(self.shares / wanted, self.sizes)
+            pull -= (self.right + odd) * np.repeat(self.shares / wanted, self.sizes)
             value = self.shares @ np.log(everything / wanted) + shrink * (weights @ weights) / 2
             return value, seen.T @ (odds * pull) + shrink * weights
 
@@ -74,9 +84,11 @@ def fit_weights(studies: Sequence[FieldStudy], shares: Sequence[float]) -> dict[
     choices = _Choices([studies[at] for at in usable], [shares[at] for at in usable])
     weights = np.zeros(len(choices.signs))
     # Wording carries over to other layouts better than position does, so it takes its credit first.
-    if len(wording := choices.shared_wording()):
-        weights[wording] = choices.fit(choices.seen[:, wording], choices.known, _SHRINK_WORDING)
-    weights += choices.fit(choices.seen, choices.known + choices.seen @ weights, _SHRINK)
+    stages = (choices.shared_wording(), _SHRINK_WORDING, 0.0), (choices.common(), _SHRINK, _ODD)
+    for signs, shrink, odd in stages:
+        if len(signs):
+            known = choices.known + choices.seen @ weights
+            weights[signs] += choices.fit(choices.seen[:, signs], known, shrink, odd)
     largest = np.argsort(-np.abs(weights), kind="stable")[:MOST_WEIGHTS]
     kept = (at for at in largest if abs(weights[at]) > _SLIGHT)
     return {int(choices.signs[at]): round(float(weights[at]), 3) for at in kept}

@@ -59,7 +59,7 @@ def options_for(sheet: Sheet, wanted: Wanted, cues: tuple[str, ...] = ()) -> lis
 
 
 def shortlist(options: list[Option]) -> list[Option]:
-    """The options that the ranker weighs: the best, and those after a cue, which it alone can judge."""
+    """The options that the ranker weighs: the best, and those that only it can judge."""
     return [
         each for at, each in enumerate(options) if at < _SHORTLIST or "cued" in each.candidate.marks
     ]

@@ -123,7 +123,7 @@ def favour(
 
 def printed_again(sheet: Sheet, places: Places, wanted: Wanted, spots: list[Spot]) -> list[Option]:
     """The sender's own name or address where it is on the page, whatever it looks like."""
-    if wanted.form not in ("name", "address") or wanted.party != "seller":
+    if not _is_letterhead(wanted):
         return []
     options = []
     for value in dict.fromkeys(spot.value for spot in spots if spot.value and not spot.signs):
@@ -145,7 +145,7 @@ def as_taught(wanted: Wanted, read: Candidate, spots: list[Spot]) -> Candidate:
     for spot in spots:
         if spot.value and spot.misread == key:
             return replace(read, value=spot.value)
-    if wanted.form in ("name", "address"):
+    if _is_letterhead(wanted):
         spelt = [spot.value for spot in spots if spot.value]
         nearest = max(spelt, key=lambda value: fuzz.ratio(key, squash(value)), default=None)
         if nearest and _is_misprint(key, squash(nearest)):
@@ -155,18 +155,23 @@ def as_taught(wanted: Wanted, read: Candidate, spots: list[Spot]) -> Candidate:
 
 def unprinted(wanted: Wanted, spots: list[Spot]) -> str | None:
     """The value that gold gave last time that nothing could be read for this field."""
-    repeats = wanted.form in ("name", "address", "currency")
+    repeats = wanted.form == "currency" or _is_letterhead(wanted)
     return next((spot.value for spot in spots[:1] if repeats and spot.misread == ""), None)
+
+
+def _is_letterhead(wanted: Wanted) -> bool:
+    return wanted.form in ("name", "address") and wanted.party == "seller"
 
 
 def _is_misprint(read: str, known: str) -> bool:
     """Whether text differs only as OCR would make it. Other digits are another address."""
     if fuzz.ratio(read, known) < _SAME_TEXT:
         return False
-    for edit, start, end, known_start, known_end in Levenshtein.opcodes(read, known):
-        ours, theirs = digits(read[start:end]), digits(known[known_start:known_end])
-        if (edit == "replace" and ours and theirs) or (
-            edit in ("insert", "delete") and (ours or theirs)
+    for edit in Levenshtein.opcodes(read, known):
+        ours = digits(read[edit.src_start : edit.src_end])
+        theirs = digits(known[edit.dest_start : edit.dest_end])
+        if (edit.tag == "replace" and ours and theirs) or (
+            edit.tag in ("insert", "delete") and (ours or theirs)
         ):
             return False
     return True

@@ -11,9 +11,7 @@ import msgspec
 from msgspec import Struct
 
 from doctriage_shared.tasks.schema import Field
-from doctriage_workers.extractors.layout.glossary import Terms, known_terms, terms_of, words_of
-
-__all__ = ["PARTIES", "Wanted", "labels_for", "spoken", "wanted_for", "words_of"]
+from doctriage_workers.extractors.layout.glossary import Terms, known_terms, terms_of
 
 PARTIES = frozenset({"seller", "buyer", "consignee"})
 AGAINST = -0.5
@@ -107,11 +105,6 @@ class Wanted(Struct, frozen=True, eq=False):
 def spoken(name: str) -> str:
     """A field's name as words: `totals.netAmount` is "totals net Amount"."""
     return _CAMEL.sub(" ", name).replace(".", " ")
-
-
-def labels_for(field: Field) -> dict[Terms, float]:
-    """Each label that may stand beside this field's value, and how sure a sign it is."""
-    return wanted_for(field).labels
 
 
 @lru_cache(maxsize=4096)

@@ -7,8 +7,9 @@ from msgspec.structs import replace
 
 from doctriage_workers.extractors.layout.candidates import Candidate, labelled
 from doctriage_workers.extractors.layout.forms.blocks import LONGEST_LINE, kinds, kinds_of
-from doctriage_workers.extractors.layout.forms.names import is_plausible, names
+from doctriage_workers.extractors.layout.forms.names import names
 from doctriage_workers.extractors.layout.forms.parties import mark_party
+from doctriage_workers.extractors.layout.forms.roles import is_plausible
 from doctriage_workers.extractors.layout.sheet import Phrase, Sheet
 
 MARKS = {

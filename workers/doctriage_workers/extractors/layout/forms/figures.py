@@ -119,7 +119,8 @@ def _mark_column_sums(money: list[Candidate]) -> None:
     bare = {each.phrase: cents(each.value) for each in money if not each.phrase.terms}
     for each in money:
         if each.labels and each.labels[0].side == "column":
-            parts, above = [], each.phrase.above
+            parts: list[int] = []
+            above = each.phrase.above
             while above and above in bare and len(parts) < _SUMMANDS_BACK:
                 parts.append(bare[above])
                 above = above.above

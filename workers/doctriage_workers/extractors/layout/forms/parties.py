@@ -1,7 +1,7 @@
 """Whose address, tax id or telephone number a phrase holds."""
 
 from doctriage_workers.extractors.layout.candidates import Candidate
-from doctriage_workers.extractors.layout.forms import names
+from doctriage_workers.extractors.layout.forms import names, roles
 from doctriage_workers.extractors.layout.forms.blocks import owners
 from doctriage_workers.extractors.layout.sheet import Phrase, Sheet
 from doctriage_workers.extractors.layout.vocabulary import PARTIES
@@ -23,7 +23,7 @@ def party_weights(party: str, form: str) -> dict[str, float]:
         # Goods mostly go to whoever buys them.
         weights |= {"under consignee": -1.0, "named consignee": 0.0}
     if form == "name":
-        return weights | names.PARTY_MARKS[party]
+        return weights | roles.PARTY_MARKS[party]
     own = {f"under {party}": 0.7, f"after {party}": 0.7}
     # What stands in nobody's block is the seller's, as the document is.
     return weights | (own if party == "seller" else {"any": -2.5, **dict.fromkeys(own, 3.0)})
@@ -33,7 +33,7 @@ def mark_party(sheet: Sheet, found: Candidate) -> Candidate:
     """Marks the heading that it stands under, and the party whose name it comes after."""
     if owner := sheet.found(owners).get(found.phrase):
         found.marks.append(f"under {owner.party}")
-    found.mark(in_footer=names.is_in_footer(sheet, found.phrase))
+    found.mark(in_footer=roles.is_in_footer(sheet, found.phrase))
     named = sheet.found(_named)
     line: Phrase | None = found.phrase
     for _ in range(_BLOCK_LINES):
