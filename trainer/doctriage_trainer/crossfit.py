@@ -120,14 +120,16 @@ def _climb(pupil: Pupil, ladder: Sequence[Rung], weights: Weights, memory: Memor
 
 
 def _trial(pupil: Pupil, climb: Climb) -> Trial:
-    """The stages that the router would go through, as far as their answers are in hand."""
+    """The stages that the router would go through. One whose rung was never asked cannot pass."""
     dossier, gold = pupil.dossier, pupil.example.gold
-    heard = (tuple(name for name in panel if name in dossier.extractions) for panel in climb.stages)
-    stages = tuple(
-        (climb.chance(panel), not pupil.is_easy(climb.judge(panel)))
-        for panel in dict.fromkeys(filter(None, heard))
-    )
-    return Trial(stages, dossier.sender(gold or climb.judge(pupil.panels[-1]).data))
+    stages = []
+    for panel in climb.stages:
+        if panel[-1] in dossier.extractions:
+            heard = tuple(name for name in panel if name in dossier.extractions)
+            stages.append((climb.chance(heard), not pupil.is_easy(climb.judge(heard))))
+        else:
+            stages.append((0.0, False))
+    return Trial(tuple(stages), dossier.sender(gold or climb.judge(pupil.panels[-1]).data))
 
 
 def _loss(pupil: Pupil, judgement: Judgement) -> float:

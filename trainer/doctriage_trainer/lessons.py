@@ -9,12 +9,13 @@ from doctriage_router.evidence.inspection import Inspection
 from doctriage_router.evidence.leftovers import SHORTFALLS, shortfall
 from doctriage_router.evidence.memory import Precedent, Settled, fact
 from doctriage_router.evidence.page import Label, ends
-from doctriage_router.evidence.sighting import Sighting
+from doctriage_router.evidence.sighting import Sighting, is_printed
 from doctriage_router.identity import key_of
 from doctriage_shared.records import Data, Level, Path
-from doctriage_shared.scoring.score import Score, Verdict
+from doctriage_shared.scoring.score import Counts, Score, Verdict
 from doctriage_shared.scoring.values import same
 from doctriage_shared.tasks.schema import Cell, Field
+from doctriage_shared.tasks.task import Task
 from doctriage_trainer.remembering import Facts, Lesson
 
 _TABLE_CELLS = 200
@@ -43,7 +44,7 @@ class Reviewed:
 
     def is_right(self, case: Case, slot: Slot, offer: Offer) -> bool:
         if slot.field is ROWS:
-            return _has_all_rows(self.scores[case.base])
+            return _has_all_rows(self.dossier.task, self.scores[case.base])
         if not slot.field.table:
             return same(slot.field, offer.value, self.gold.values[slot.path])
         if case.base not in self._verdicts:
@@ -60,7 +61,11 @@ class Reviewed:
         return _Teaching(self).lesson()
 
 
-def _has_all_rows(score: Score) -> bool:
+def _has_all_rows(task: Task, score: Score) -> bool:
+    """Of spans, enough for the answer to be Easy were none of them wrong."""
+    found = Counts(score.cells.right, score.cells.right, score.cells.wanted)
+    if task.may_be_empty and found.f1 < task.spec.thresholds.easy:
+        return False
     return not any(v.critical and None in (v.path, v.gold_path) for v in score.verdicts)
 
 
@@ -107,7 +112,9 @@ class _Teaching:
         is_text = field.kind == "string" and gold is not None and len(gold) <= _LONGEST_TEXT
         self._note(fact(field.name, "filled"), gold is not None)
         if gold is not None:
-            self._note(fact(field.name, "printed"), "absent" not in sighting.signs)
+            self._note(fact(field.name, "printed"), is_printed(gold, sighting.signs))
+            if sighting.signs.keys() & {"valid_format", "bad_format"}:
+                self._note(fact(field.name, "malformed"), "bad_format" in sighting.signs)
             self._value(cell, sighting, right=True)
             self._cues.wrong.update(fact(field.name, "word", word) for word in sighting.neighbours)
         if gold is None or sighting.labels:
@@ -146,7 +153,7 @@ class _Teaching:
             name, sighting = cell.field.name, self._gold.sight(*cell)
             tally[fact(name, "filled"), cell.value is not None] += 1
             if cell.value is not None:
-                tally[fact(name, "printed"), "absent" not in sighting.signs] += 1
+                tally[fact(name, "printed"), is_printed(cell.value, sighting.signs)] += 1
                 self._cues.right.update(fact(name, *mark) for mark in sighting.marks)
         for (learned, right), count in tally.items():
             if right:

@@ -11,6 +11,7 @@ from doctriage_router.evidence.rereading import rereadings
 from doctriage_router.evidence.sighting import Sighting
 from doctriage_router.evidence.signs import Signs
 from doctriage_router.evidence.similarity import sketch
+from doctriage_router.evidence.stated import gap_signs, stated_signs
 from doctriage_router.identity import key_of, sender_of
 from doctriage_shared.content import Content
 from doctriage_shared.records import Data, Extraction, Path, Reason, Rung
@@ -111,7 +112,8 @@ class Dossier:
         aligned = {name: self._align(name, inspection) for name in others}
         slots = [self._slot(cell, base, aligned) for cell in inspection.cells]
         unlike = tuple(name for name, (_, lone) in aligned.items() if lone)
-        if signs := inspection.row_signs():
+        gaps = gap_signs(self.extractions[base]) if self.task.may_be_empty else {}
+        if signs := inspection.row_signs() | gaps:
             signs["rows_agreed"] = float(len(unlike) < len(others))
             signs["rows_disputed"] = float(bool(unlike))
             slots.append(Slot((), ROWS, (Offer(True, "", (base,), Sighting({}), signs),)))
@@ -140,7 +142,7 @@ class Dossier:
     ) -> Slot:
         path, field, value = cell
         inspection = self.inspection(base)
-        given = {base: (value, inspection.sum_signs(path))}
+        given = {base: (value, self._own_signs(base, path))}
         lone = False
         for name, (paths, _) in aligned.items():
             own, other = paths.get(path, path), self.inspection(name)
@@ -149,7 +151,7 @@ class Dossier:
             elif not any(own[: len(spoilt)] == spoilt for spoilt in self._spoilt(name)):
                 # A paired span agrees with the base's, and a cell left unpaired is empty on both.
                 is_own = not field.table or (path in paths and not isinstance(value, dict))
-                given[name] = other.values.get(own) if is_own else value, other.sum_signs(own)
+                given[name] = other.values.get(own) if is_own else value, self._own_signs(name, own)
         sources: dict[str, list[str]] = {}
         for name, (offered, _) in given.items():
             sources.setdefault(key_of(offered), []).append(name)
@@ -167,6 +169,9 @@ class Dossier:
         if self.is_mendable(field):
             offers += self._reread(inspection, Slot(path, field, tuple(offers)))
         return Slot(path, field, tuple(offers))
+
+    def _own_signs(self, name: str, path: Path) -> Signs:
+        return self.inspection(name).sum_signs(path) | stated_signs(self.extractions[name], path)
 
     def is_mendable(self, field: Field) -> bool:
         """Whether a value that no extractor gave may be offered: only ever for plain wording."""

@@ -85,6 +85,7 @@ class Recall:
         self._own_id = own.id if own else None
         self._own_right = own.right if own else frozenset()
         self._own_wrong = own.wrong if own else frozenset()
+        self.is_blank = not memory.precedents
         self._odds: dict[str, float] = {}
 
     @cached_property

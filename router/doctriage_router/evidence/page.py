@@ -44,6 +44,10 @@ class Page:
         self._open: dict[Kind, dict[int, tuple[Any, ...]]] = {}
 
     @cached_property
+    def _has_columns(self) -> bool:
+        return bool(_GAP.search(self.text))
+
+    @cached_property
     def words(self) -> frozenset[str]:
         return frozenset(words_of(self.text))
 
@@ -72,7 +76,7 @@ class Page:
         """The last words before this offset on its line, or else those above it."""
         if start not in self._labels:
             *above, before = self.text[max(start - _REACH, 0) : start].casefold().split("\n")
-            words = _LETTERS.findall(before) or self._heading(start)
+            words = _LETTERS.findall(before) or (self._heading(start) if self._has_columns else [])
             while above and not words:
                 words = _LETTERS.findall(above.pop())
             self._labels[start] = tuple(word[:_STEM] for word in words[-_LABEL_WORDS:])

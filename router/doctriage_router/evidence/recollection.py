@@ -35,7 +35,8 @@ class Recollection:
         """The slot's offers with all their signs."""
         if slot.field is ROWS:
             return list(slot.offers)
-        offers = self._recalled(case, slot) if self.dossier.is_mendable(slot.field) else slot.offers
+        recalls = not self.recall.is_blank and self.dossier.is_mendable(slot.field)
+        offers = self._recalled(case, slot) if recalls else slot.offers
         return [Offer(*offer[:4], self._all_signs(slot.field, offer)) for offer in offers]
 
     def printed(self, field: Field) -> float:
@@ -70,7 +71,9 @@ class Recollection:
         return settled.text if settled else None
 
     def _all_signs(self, field: Field, offer: Offer) -> Signs:
-        if field.table:
+        if self.recall.is_blank:
+            signs = dict(offer.signs)
+        elif field.table:
             signs = offer.signs | self._marked(field, offer)
         else:
             key = field.name, offer.key

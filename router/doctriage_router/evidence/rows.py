@@ -121,24 +121,29 @@ class PlacedTable:
         return rows
 
     def _best_line(self, cells: Sequence[Cell], cursor: int) -> Row:
-        """The line with most of the cells, among those where one of them next appears."""
-        best, places, tried = Row(None, {}), self._page.places, set()
-        for ahead in (True, False):
-            for _, field, value in cells[:_MOST_TRIED]:
-                if ahead:
-                    place = places.first(value, field.kind, cursor, cursor + _AHEAD)
-                else:
-                    place = _next_or_last(places.find(value, field.kind), cursor)
-                line = self._page.content.line_at(place.start) if place else None
-                if place and line and (line.number, ahead) not in tried:
-                    tried.add((line.number, ahead))
-                    start = max(line.start, cursor if ahead else place.start - _BESIDE)
-                    found = self._on_line(cells, start, _end(line, place.end))
-                    best = Row(line, found) if len(found) > len(best.places) else best
-                if len(best.places) == len(cells):
-                    return best
-            # Cells of one record may stand on several lines, so a near find ends the search.
-            if best.line and self._all_near(cells, cursor, best.line):
+        """The line with most of the cells: next after the row before, or else anywhere."""
+        places, few = self._page.places, cells[:_MOST_TRIED]
+        ahead = (places.first(c.value, c.field.kind, cursor, cursor + _AHEAD) for c in few)
+        best = self._best_of(cells, filter(None, ahead), cursor)
+        # A record may run over several lines, so a row that is all near needs no further search.
+        whole = len(best.places) == len(cells)
+        if whole or (best.line and self._all_near(cells, cursor, best.line)):
+            return best
+        found = filter(None, (places.find(cell.value, cell.field.kind) for cell in few))
+        rarest = sorted(found, key=len)[:2]
+        elsewhere = self._best_of(cells, (p for each in rarest for p in _around(each, cursor)), 0)
+        return elsewhere if len(elsewhere.places) > len(best.places) else best
+
+    def _best_of(self, cells: Sequence[Cell], places: Iterable[Place], cursor: int) -> Row:
+        best, tried = Row(None, {}), set()
+        for place in places:
+            line = self._page.content.line_at(place.start)
+            start = max(line.start, cursor, place.start - _BESIDE)
+            if start not in tried:
+                tried.add(start)
+                found = self._on_line(cells, start, _end(line, place.end))
+                best = Row(line, found) if len(found) > len(best.places) else best
+            if len(best.places) == len(cells):
                 break
         return best
 
@@ -236,8 +241,10 @@ def _end(line: Line, offset: int) -> int:
     return min(line.start + len(line.text), offset + _BESIDE)
 
 
-def _next_or_last(places: list[Place], cursor: int) -> Place | None:
-    return places[min(bisect_left(places, (cursor,)), len(places) - 1)] if places else None
+def _around(places: list[Place], cursor: int) -> list[Place]:
+    """A few places: those after the cursor, and then those before it."""
+    at = bisect_left(places, (cursor,))
+    return places[at : at + _MOST_TRIED] + places[max(at - _MOST_TRIED, 0) : at][::-1]
 
 
 def _overlap(a: Place, b: Place) -> bool:

@@ -4,11 +4,13 @@ from collections.abc import Iterator, Sequence
 from typing import Any, NamedTuple
 
 from doctriage_router.evidence.dossier import Case, Offer, Slot
+from doctriage_router.evidence.formats import format_fault
 from doctriage_router.evidence.inspection import Inspection
 from doctriage_router.evidence.leftovers import shortfall
 from doctriage_router.evidence.memory import Recall, fact
 from doctriage_router.evidence.page import Page
 from doctriage_router.evidence.recollection import Recollection
+from doctriage_router.evidence.sighting import is_printed
 from doctriage_shared.records import Reason
 from doctriage_shared.tasks.schema import show_path
 from doctriage_shared.values.numbers import show_number
@@ -44,9 +46,10 @@ def broken_rules(
     if seen.dossier.is_blank(case.base):
         return [*case.problems, EMPTY]
     reported = {problem.path for problem in case.problems}
-    cells = (_invented(seen, c) or _guessed(seen.dossier.page, c) for c in choices)
+    page, recall = seen.dossier.page, seen.recall
+    cells = (_invented(seen, c) or _malformed(recall, c) or _guessed(page, c) for c in choices)
     named = [reason for reason in cells if reason and reason.path not in reported]
-    rows = _rows_missing(seen.recall, case.inspection)
+    rows = _rows_missing(recall, case.inspection)
     return [*case.problems, *answer.faults(), *rows, *named[:_MOST_NAMED]]
 
 
@@ -66,7 +69,7 @@ def _rows_missing(recall: Recall, inspection: Inspection) -> Iterator[Reason]:
 def _invented(seen: Recollection, choice: Choice) -> Reason | None:
     """A value that is not on the page, in a field whose gold nearly always is."""
     (path, field, _), offer, _ = choice
-    if "absent" not in offer.signs or "embedded" in offer.signs or not field.critical:
+    if is_printed(offer.value, offer.signs) or "embedded" in offer.signs or not field.critical:
         return None
     # Models that were shown examples may all have copied the same one.
     shown = any(seen.dossier.extractions[name].examples for name in offer.sources)
@@ -74,7 +77,20 @@ def _invented(seen: Recollection, choice: Choice) -> Reason | None:
     known = field.choices or seen.recall.counts(fact(field.name, "printed"))[1] >= _EXCEPTIONS
     if known and (vouched or seen.printed(field) < _NEARLY_ALWAYS):
         return None
-    return Reason("not_on_page", f"{show_path(path)} {show(offer.value)} is not on the page", path)
+    text, place = f"{show_path(path)} {show(offer.value)}", offer.sighting.place
+    if place and "cut_figure" in offer.signs:
+        whole = show(seen.dossier.page.whole_words(place))
+        return Reason("cut_short", f"{text} is only a part of {whole}", path)
+    return Reason("not_on_page", f"{text} is not on the page", path)
+
+
+def _malformed(recall: Recall, choice: Choice) -> Reason | None:
+    """A value that fails its own check, unless gold has shown that the field's often do."""
+    (path, field, _), offer, _ = choice
+    if "bad_format" not in offer.signs or recall.rate(fact(field.name, "malformed"), 0) >= _OFTEN:
+        return None
+    fault = format_fault(field, offer.value)
+    return Reason("bad_format", f"{show_path(path)} {show(offer.value)} {fault}", path)
 
 
 def _guessed(page: Page, choice: Choice) -> Reason | None:

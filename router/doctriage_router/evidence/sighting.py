@@ -38,6 +38,11 @@ def is_checkable(field: Field, value: Any) -> bool:
     return field.kind != "boolean" and not isinstance(value, bool | dict | list)
 
 
+def is_printed(value: Any, signs: Signs) -> bool:
+    """A code that is only a part of a longer figure is not printed."""
+    return "absent" not in signs and not ("cut_figure" in signs and is_identifier(value))
+
+
 def sight(page: Page, field: Field, value: Any) -> Sighting:
     """A value looked for on the whole page."""
     if value is None:

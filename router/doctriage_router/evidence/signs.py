@@ -112,6 +112,13 @@ CELL_SIGNS = {
     "rows_disputed": Sign(-1.5, "another extractor found other rows"),
     "rows_none": Sign(-1.5, "a table is empty"),
     "rows_many": Sign(0.0),
+    # Whether spans are missing, and what a tagger states of its own answer.
+    "spans": Sign(1.0),
+    "spans_none": Sign(-0.5, "nothing is marked"),
+    "spans_many": Sign(0.0),
+    "self_judged": Sign(-1.2),
+    "stated": Sign(0.8, "is one that the tagger is unsure of"),
+    "stated_whole": Sign(0.7, "the tagger nearly marked another fragment"),
 }
 
 DOCUMENT_SIGNS = {
