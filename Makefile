@@ -29,6 +29,7 @@ $(BIN)/pip:
 	$(PIP) --editable '.[ocr,test]'
 	@touch $@
 
+# mypy needs torch's types. With it installed, `make test` runs the span model's tests too.
 .venv/installed-lint: .venv/installed
-	$(PIP) --editable '.[lint]'
+	$(PIP) --editable '.[lint,spans]'
 	@touch $@

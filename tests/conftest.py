@@ -12,7 +12,8 @@ from tests.servers import Postgres, Redis
 IN_CI = bool(os.environ.get("CI"))
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
-settings.load_profile("seeded")
+settings.register_profile("long", deadline=None, database=None, max_examples=5000)
+settings.load_profile(os.environ.get("HYPOTHESIS_PROFILE", "seeded"))
 
 
 def pytest_configure(config):

@@ -140,7 +140,7 @@ class Triage:
         all: bool = False,
         since: int | None = None,
     ) -> None:
-        """Write the export as jsonl, csv or xlsx, or as a corpus folder."""
+        """Write the export as jsonl, csv, xlsx or html, or as a corpus folder."""
         row = stored_task(self._store, task)
         write_export(self._store, row, results(self._store, row, all, since), format, Path(path))
 

@@ -56,6 +56,13 @@ class Rung(Struct, frozen=True):
     takes_examples: bool = False
 
 
+class Confidence(Struct, frozen=True):
+    """An extractor's own chances: that each of its spans is right, and that it missed one."""
+
+    spans: tuple[float, ...]
+    missed: float
+
+
 class Extraction(Struct, frozen=True, omit_defaults=True):
     """One extractor's typed answer. An answer with `problems` is never accepted as it stands.
 
@@ -72,6 +79,7 @@ class Extraction(Struct, frozen=True, omit_defaults=True):
     tokens_in: int = 0
     tokens_out: int = 0
     cost: float = 0.0
+    confidence: Confidence | None = None
 
 
 class Policy(Struct, frozen=True):

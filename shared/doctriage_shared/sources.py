@@ -1,5 +1,6 @@
 """Documents as they arrive: files, folders and JSONL batches."""
 
+import json
 import os
 from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
@@ -13,6 +14,8 @@ from doctriage_shared.settings import DATABASE_FILE
 MAX_FILE_BYTES = 200 * 2**20
 TEXT = "text"
 """The format of text that is given as such: UTF-8, to be kept exactly."""
+AIMED_TEXT = "aimed text"
+"""The format of such text when it comes with candidate targets: JSON with both."""
 
 _CLUTTER = {"thumbs.db", "desktop.ini", "__macosx"}
 
@@ -20,7 +23,7 @@ _CLUTTER = {"thumbs.db", "desktop.ini", "__macosx"}
 class Source(Struct, frozen=True):
     """A named document: a file still on disk, bytes in hand, or a `problem` in place of either.
 
-    `format` is TEXT, or the name's extension in lower case with its dot.
+    `format` is TEXT, AIMED_TEXT, or the name's extension in lower case with its dot.
     """
 
     name: str
@@ -104,10 +107,18 @@ def _batch(path: Path, name: str) -> Iterator[Source]:
     try:
         for number, given in read_jsonl(path, refuse):
             row = {key.strip().casefold(): value for key, value in given.items()} | given
-            if isinstance(row.get("text"), str) and isinstance(row.get("id"), str | int):
-                yield Source.of_text(str(row["id"]), row["text"])
-            else:
+            targets = row.get("candidate_targets")
+            if not (isinstance(row.get("text"), str) and isinstance(row.get("id"), str | int)):
                 refuse(number, f'{path} line {number} needs an "id" and a "text"')
+            elif targets is None:
+                yield Source.of_text(str(row["id"]), row["text"])
+            elif isinstance(targets, list) and all(isinstance(each, str) for each in targets):
+                both = json.dumps(
+                    {"text": row["text"], "candidate_targets": targets}, ensure_ascii=False
+                )
+                yield Source(_storable(str(row["id"])), AIMED_TEXT, both.encode(errors="replace"))
+            else:
+                refuse(number, f'{path} line {number}: "candidate_targets" must be a list of names')
     except UsageError as error:
         bad.append(Source(_storable(name), TEXT, problem=_storable(str(error))))
     yield from bad

@@ -26,7 +26,8 @@ def teach(
 ) -> Taught:
     """Lessons from all the gold, and the examples with each learner's answer redone out of fold.
 
-    `older` gold answers only a part of the task, so it teaches but cannot judge.
+    `older` gold answers only a part of the task, so it teaches but cannot judge. A document that
+    a learner was trained on beforehand is left without its answer.
     """
     taught = Taught(list(examples), {})
 
@@ -44,8 +45,12 @@ def teach(
             lessons = learn(extractor, set(fold))
             for index in fold:
                 example = taught.examples[index]
-                answer = run_extractor(extractor, Job(task, example.content, lessons=lessons))
-                extractions = example.extractions | {name: answer}
+                extractions = {
+                    key: each for key, each in example.extractions.items() if key != name
+                }
+                if not extractor.has_seen(example.content):
+                    job = Job(task, example.content, lessons=lessons)
+                    extractions[name] = run_extractor(extractor, job)
                 taught.examples[index] = replace(example, extractions=extractions)
         if lessons := learn(extractor, set()):
             taught.lessons[name] = lessons

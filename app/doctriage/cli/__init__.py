@@ -9,6 +9,7 @@ from typer import Context, Exit, Option, Typer
 from doctriage.cli import corpora, crowd, evaluate, records, serve, work
 from doctriage.cli.output import show, tell
 from doctriage.cli.review import review
+from doctriage.cli.spans import spans
 
 app = Typer(
     no_args_is_help=True,
@@ -45,6 +46,7 @@ for command in (
 ):
     app.command(command.__name__.rstrip("_"))(command)
 app.add_typer(review, name="review")
+app.add_typer(spans, name="spans")
 app.add_typer(serve.token, name="token")
 app.add_typer(serve.webhook, name="webhook")
 

@@ -27,7 +27,7 @@ def export(
     ] = None,
     format: Annotated[
         str | None,
-        Option(help="jsonl, csv, xlsx or corpus. The default is --output's extension, or jsonl."),
+        Option(help="jsonl, csv, xlsx, html or corpus. Default: --output's extension, or jsonl."),
     ] = None,
     output: Annotated[
         Path | None, Option("--output", "-o", help="A file, or a corpus's folder. Else stdout.")

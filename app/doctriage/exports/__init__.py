@@ -12,6 +12,7 @@ FORMATS = {
     "jsonl": ("lines", "write_lines"),
     "csv": ("spreadsheets", "write_csv"),
     "xlsx": ("spreadsheets", "write_xlsx"),
+    "html": ("highlights", "write_highlights"),
     "corpus": ("corpus", "write_corpus"),
 }
 

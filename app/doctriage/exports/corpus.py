@@ -12,7 +12,7 @@ from sqlalchemy import Connection, exists, select
 from doctriage.service.results import Result
 from doctriage_shared.chunks import chunks
 from doctriage_shared.errors import UsageError
-from doctriage_shared.sources import TEXT
+from doctriage_shared.sources import AIMED_TEXT, TEXT
 from doctriage_shared.store.dossiers import load_names, load_originals
 from doctriage_shared.store.sql import AnyRow
 from doctriage_shared.store.store import Store, TaskRow
@@ -63,12 +63,14 @@ class _Writer:
 
     def _document(self, document: AnyRow, name: str, number: int, data: bytes) -> str:
         """Under its name, unless that is taken or is no safe path."""
-        is_text = document.format == TEXT
+        is_text = document.format in (TEXT, AIMED_TEXT)
         if name.casefold() in self._taken or not (is_text or self._is_free(name, document.format)):
             suffix = document.format if document.format[1:].isalnum() and not is_text else ""
             name = f"{document.uid}-{number}{suffix[:10]}"
         self._taken.add(name.casefold())
-        if is_text:
+        if document.format == AIMED_TEXT:
+            self._line("documents", {"id": name} | msgspec.json.decode(data))
+        elif is_text:
             self._line("documents", {"id": name, "text": data.decode()})
         else:
             file = self._folder / "documents" / name

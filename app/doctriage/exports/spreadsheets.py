@@ -2,11 +2,13 @@
 
 import csv
 from collections.abc import Iterator
+from contextlib import AbstractContextManager
 from datetime import date
 from pathlib import Path
 from typing import Any
 
 from doctriage.exports.flat import LAST, Cells, Sheet, flattened
+from doctriage.exports.quotes import with_quotes
 from doctriage.service.results import Result
 from doctriage_shared.errors import UsageError
 from doctriage_shared.store.store import Store, TaskRow
@@ -23,7 +25,7 @@ _EXACT_DIGITS = 10**15
 def write_csv(store: Store, row: TaskRow, results: Iterator[Result], path: Path) -> None:
     """A line for each table row, with its document's header fields repeated."""
     with (
-        flattened(_task(store, row), results) as sheet,
+        _flattened(store, row, results) as sheet,
         # Excel takes a file for UTF-8 only if it has the byte-order mark.
         path.open("w", encoding="utf-8-sig", newline="") as file,
     ):
@@ -46,7 +48,7 @@ def write_xlsx(store: Store, row: TaskRow, results: Iterator[Result], path: Path
 
     task = _task(store, row)
     with (
-        flattened(task, results) as sheet,
+        _flattened(store, row, results) as sheet,
         path.open("wb") as file,
         Workbook(file, {"constant_memory": True, "use_zip64": True}) as book,
     ):
@@ -70,6 +72,13 @@ def _identifying(task: Task, sheet: Sheet) -> list[str]:
     dates = [name for name, field in task.fields.items() if field.kind == "date"]
     wanted = {"document", task.spec.sender, *task.spec.unique, *dates[:1]}
     return [name for name in sheet.header if name in wanted]
+
+
+def _flattened(
+    store: Store, row: TaskRow, results: Iterator[Result]
+) -> AbstractContextManager[Sheet]:
+    task = _task(store, row)
+    return flattened(task, with_quotes(store, row, results) if task.spec.spans else results)
 
 
 def _task(store: Store, row: TaskRow) -> Task:

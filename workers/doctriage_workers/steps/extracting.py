@@ -65,6 +65,10 @@ def _extract(runtime: Runtime, lease: Lease) -> None:
     extractor = runtime.extractor(lease.lane.extractor)
     extractor.check(lease.task)
     name, row = extractor.rung.name, lease.row
+    if any(rung.name == name and rung.version != extractor.rung.version for rung in row.ladder):
+        raise Blocked(
+            f"{name} has changed: name it again with --extractor, and restart any workers"
+        )
     with runtime.store.read() as connection:
         dossiers = load_dossiers(connection, row, lease.steps)
         names = load_names(connection, lease.steps)
