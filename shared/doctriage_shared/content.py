@@ -101,12 +101,14 @@ class Content(Struct, frozen=True, dict=True, omit_defaults=True):
     Readers show a column gap as two or more spaces, and a grid (a spreadsheet, an HTML table) as
     `| a | b |` rows. Only printed formats have `pages` and `boxes`. `embedded` is data that the
     file states about itself, such as an e-invoice's XML, under the built-in invoice's field names.
+    `candidate_targets` are the only names that its spans may be aimed at, if it came with any.
     """
 
     text: str
     pages: tuple[Page, ...] = ()
     boxes: tuple[Box, ...] = ()
     embedded: dict[str, Any] | None = None
+    candidate_targets: tuple[str, ...] | None = None
 
     @cached_property
     def lines(self) -> list[Line]:

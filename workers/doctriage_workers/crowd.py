@@ -28,7 +28,7 @@ class Remarks(NamedTuple):
     warnings: list[str]
 
 
-class _Document(NamedTuple):
+class ReviewedDocument(NamedTuple):
     id: str
     source: Source
     content: Content
@@ -41,8 +41,8 @@ def reconcile(
     """The merge of each reviewed document, by id."""
     corpus, remarks = _open(folder), Remarks({}, [])
     with closing(ReaderPool(settings.read_seconds)) as pool:
-        documents = list(_read(corpus, pool, meter, remarks))
-    merges = _merge(corpus, documents, meter)
+        documents = list(read_reviewed(corpus, pool, meter, remarks))
+    merges = merge_documents(corpus, documents, meter)
     return {
         document.id: merged for document, merged in zip(documents, merges, strict=True)
     }, remarks
@@ -57,13 +57,15 @@ def agreement(
     if extractor:
         extractor.check(corpus.task)
     with closing(ReaderPool(settings.read_seconds)) as pool:
-        documents = [each for each in _read(corpus, pool, meter, remarks) if len(each.opinions) > 1]
+        documents = [
+            each for each in read_reviewed(corpus, pool, meter, remarks) if len(each.opinions) > 1
+        ]
         if not documents:
             raise UsageError(f"{folder} has no readable document with reviews by two reviewers")
         asked = [Document(id, source, content, {}) for id, source, content, _ in documents]
         asker = Asker(settings, pool, asked, meter)
         answers = _ask(asker, extractor, corpus, remarks) if extractor else [None] * len(asked)
-    merges = _merge(corpus, documents, meter)
+    merges = merge_documents(corpus, documents, meter)
 
     def reviewed() -> Iterator[Reviewed]:
         with meter("Comparing", len(documents)) as advance:
@@ -80,19 +82,22 @@ def _open(folder: Path) -> Corpus:
         raise UsageError(
             f'{folder} has no reviews: put {{"id", "reviewer", "data"}} lines in reviews.jsonl'
         )
-    for id, reviews in corpus.reviews.items():
-        if not all(review.reviewer for review in reviews):
-            raise UsageError(f'{folder / "reviews.jsonl"}: a review of {id} needs a "reviewer"')
     return corpus
 
 
-def _read(corpus: Corpus, pool: ReaderPool, meter: Meter, remarks: Remarks) -> Iterator[_Document]:
+def read_reviewed(
+    corpus: Corpus, pool: ReaderPool, meter: Meter, remarks: Remarks
+) -> Iterator[ReviewedDocument]:
+    for id, reviews in corpus.reviews.items():
+        if not all(review.reviewer for review in reviews):
+            path = corpus.folder / "reviews.jsonl"
+            raise UsageError(f'{path}: a review of {id} needs a "reviewer"')
     known = corpus.documents_for(corpus.reviews.keys())
     for id, content in read_sources({id: known[id] for id in corpus.reviews}, pool, meter):
         if isinstance(content, Unreadable):
             remarks.failed[id] = str(content)
         elif opinions := latest(list(_opinions(corpus, id, content, remarks.warnings))):
-            yield _Document(id, known[id], content, opinions)
+            yield ReviewedDocument(id, known[id], content, opinions)
         else:
             remarks.failed[id] = "none of its reviews can be used"
 
@@ -106,7 +111,9 @@ def _opinions(corpus: Corpus, id: str, content: Content, warnings: list[str]) ->
             yield Opinion(str(review.reviewer), answer.data)
 
 
-def _merge(corpus: Corpus, documents: list[_Document], meter: Meter) -> list[Merged]:
+def merge_documents(
+    corpus: Corpus, documents: list[ReviewedDocument], meter: Meter
+) -> list[Merged]:
     merges = []
     with meter("Merging", len(documents)) as advance:
         skills = corpus.task.learn_reviewers([(each.content, each.opinions) for each in documents])

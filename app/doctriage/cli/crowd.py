@@ -37,7 +37,7 @@ def reconcile(
     disputed = sum(bool(merged.conflicts) for merged in merges.values())
     hint = ": --conflicts shows them" if disputed and not conflicts else ""
     tell(f"{len(merges):,} merged, {disputed:,} of them with conflicts{hint}")
-    _finish(remarks)
+    finish(remarks)
 
 
 def agreement(
@@ -56,10 +56,10 @@ def agreement(
         print_json(figures)
     else:
         _show(figures)
-    _finish(remarks)
+    finish(remarks)
 
 
-def _finish(remarks: "Remarks") -> None:
+def finish(remarks: "Remarks") -> None:
     lines = remarks.warnings[:_SHOWN_WARNINGS]
     if hidden := len(remarks.warnings) - len(lines):
         lines.append(f"and {hidden:,} more faults")

@@ -79,6 +79,7 @@ def evaluate(
         if not documents:
             id, cause = next(iter(unreadable.items()))
             raise Unreadable(f"no document of {folder} can be read. {id}: {cause}")
+        documents, known = _unseen(documents, ladder)
         asker = Asker(settings, pool, documents, meter, request.max_spend)
         more_features = _more_features(request.features, labeller, documents, asker)
         answers = [asker.ask_all(each, task) for each in ladder if not each.rung.learns]
@@ -93,9 +94,22 @@ def evaluate(
         rebuild=partial(_rebuild, ladder, task),
         meter=meter,
     )
-    study = replace(study, unreadable=unreadable, notes=study.notes + _flawed_gold_note(flawed))
+    study = replace(
+        study, unreadable=unreadable, notes=study.notes + known + _flawed_gold_note(flawed)
+    )
     made = {id: Predicted(id, each.p_easy, each.data) for id, each in predictions.items()}
     return Evaluation(study, [made.get(id, Predicted(id, 0.0, task.empty())) for id in corpus.gold])
+
+
+def _unseen(documents: list[Document], ladder: list[Extractor]) -> tuple[list[Document], list[str]]:
+    """The documents that no extractor was trained on, and a note on the others."""
+    unseen = [d for d in documents if not any(each.has_seen(d.content) for each in ladder)]
+    if not unseen:
+        raise UsageError("the tagger was trained on all of these documents: evaluate it on others")
+    note = (
+        f"{len(documents) - len(unseen):,} documents are left out: the tagger was trained on them."
+    )
+    return unseen, [note] * (len(unseen) < len(documents))
 
 
 def _with_thresholds(task: Task, request: Request) -> Task:

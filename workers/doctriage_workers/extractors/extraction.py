@@ -11,7 +11,9 @@ def run_extractor(extractor: Extractor, job: Job) -> Extraction:
     reply = _storable(extractor.extract(job))
     answer = job.task.typed(reply.data, job.content)
     problems = tuple(dict.fromkeys((*reply.problems, *answer.problems)))
-    return Extraction(extractor.rung.name, answer.data, problems, extractor.rung.version)
+    confidence = None if answer.problems else reply.confidence
+    rung = extractor.rung
+    return Extraction(rung.name, answer.data, problems, rung.version, confidence=confidence)
 
 
 def _storable(reply: Reply) -> Reply:

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 from msgspec import Struct
 
 from doctriage_shared.content import Content
-from doctriage_shared.records import Data, Reason, Rung
+from doctriage_shared.records import Confidence, Data, Reason, Rung
 from doctriage_shared.tasks.task import Task
 
 
@@ -49,10 +49,14 @@ class Job(Struct, frozen=True):
 
 
 class Reply(NamedTuple):
-    """An answer as given, not yet typed. Any of `problems` keeps it from being accepted."""
+    """An answer as given, not yet typed. Any of `problems` keeps it from being accepted.
+
+    One with a `confidence` has its spans in the order that typing leaves them in.
+    """
 
     data: Any
     problems: tuple[Reason, ...] = ()
+    confidence: Confidence | None = None
 
 
 class Extractor(ABC):
@@ -66,6 +70,10 @@ class Extractor(ABC):
     @abstractmethod
     def extract(self, job: Job) -> Reply:
         """May raise Outage, Blocked or CallFailed."""
+
+    def has_seen(self, content: Content) -> bool:
+        """Whether it was trained on this document beforehand, which no refit can undo."""
+        return False
 
     def learn(self, task: Task, solved: Sequence[Solved]) -> bytes | None:
         """Lessons as JSON, from gold in order of age, oldest first. Only if the rung `learns`."""

@@ -27,6 +27,12 @@ def _gemini(model: str, settings: Settings) -> Extractor:
     return HostedExtractor(GeminiProvider(model.removeprefix("models/"), settings))
 
 
+def _tagger(folder: str, settings: Settings) -> Extractor:
+    from doctriage_workers.extractors.tagger import TaggerExtractor
+
+    return TaggerExtractor(folder)
+
+
 def _recorded(file: str, settings: Settings) -> Extractor:
     from doctriage_workers.extractors.recorded import RecordedExtractor
 
@@ -37,6 +43,7 @@ _MAKERS: dict[str, Callable[[str, Settings], Extractor]] = {
     "layout": _layout,
     "openai:MODEL": _openai,
     "gemini:MODEL": _gemini,
+    "tagger:DIR": _tagger,
     "recorded:FILE": _recorded,
 }
 

@@ -5,10 +5,12 @@ from contextlib import contextmanager
 from importlib import import_module
 from typing import Any
 
+from msgspec.json import decode
 from msgspec.structs import replace
 
 from doctriage_shared.content import Box, Content, Page
 from doctriage_shared.errors import Unreadable
+from doctriage_shared.sources import AIMED_TEXT
 from doctriage_workers.readers import limits
 from doctriage_workers.readers.kinds import Kind, kind_of
 
@@ -68,7 +70,9 @@ def _read(data: bytes, format: str) -> Content:
     if kind == "other":
         raise Unreadable("this kind of file is not read: save it as PDF, DOCX, JPEG or text")
     with _causes():
-        if kind == "exact":
+        if format == AIMED_TEXT:
+            content = decode(data, type=Content)
+        elif kind == "exact":
             content = Content(data.decode())
         elif kind == "email":
             content = _joined([_attached(*part) for part in _module("email").parts_of(data)])

@@ -3,7 +3,7 @@
 import re
 from typing import Literal, TypeAlias
 
-from doctriage_shared.sources import TEXT
+from doctriage_shared.sources import AIMED_TEXT, TEXT
 
 Kind: TypeAlias = Literal[
     "exact", "text", "csv", "html", "xml", "email", "pdf", "image", "office", "other"
@@ -51,7 +51,7 @@ _OPENINGS: dict[Kind, re.Pattern[bytes]] = {
 
 
 def kind_of(data: bytes, format: str) -> Kind:
-    if format == TEXT:
+    if format in (TEXT, AIMED_TEXT):
         return "exact"
     head = data[:_HEAD]
     for kind, signature in _SIGNATURES.items():

@@ -1,0 +1,1 @@
+"""The two-stage span model: a tagger, and a linker. It needs the `spans` extra."""
