@@ -4,20 +4,15 @@ from collections.abc import Callable
 from datetime import date, timedelta
 from typing import NamedTuple
 
-FIRST = "Ana Boris Chen Dara Emil Farah Gus Hana Ivo Jun Kira Luis Mona Nils Omar Pia".split()
-LAST = "Abbot Bauer Costa Diaz Evans Fuchs Grant Haas Ito Jones Klein Lopez Moreau Novak".split()
-STATES = "Alabama,Arizona,Colorado,Georgia,Iowa,Maine,New Mexico,North Dakota,Ohio,Texas".split(",")
-GOODS = """steel bracket,copper pipe 15 mm,oak shelf,LED bulb E27,wall anchor,cable reel 50 m,door hinge,
-paint roller,safety gloves,work lamp,hose clamp,service visit,floor tile 30x30,filter cartridge""".split(
-    ","
-)
-DETAILS = """with mounting screws and washers,for outdoor use in wet rooms,as agreed on site last spring,
-packed in boxes of twelve,brushed finish and rounded edges""".split(",")
-EVENTS = """hail damage to roof and hood,reversed into a parked van at the depot,load shifted on a bend,
-windscreen cracked by gravel,mirror torn off in a narrow lane while passing a bus""".split(",")
-SHOPS = "Corner Bakery,Hill Pharmacy,Metro Fuel 204,Total Fitness Club,Lake Books,City Water".split(
-    ","
-)
+FIRST = ("Ana", "Boris", "Chen", "Dara", "Emil", "Farah", "Gus", "Hana", "Ivo", "Jun", "Kira")
+LAST = ("Abbot", "Bauer", "Costa", "Diaz", "Evans", "Fuchs", "Grant", "Haas", "Ito", "Klein")
+STATES = ("Alabama", "Arizona", "Georgia", "Iowa", "Maine", "New Mexico", "North Dakota", "Ohio")
+GOODS = ("Steel bracket", "Copper pipe 15 mm", "Oak shelf", "LED bulb E27", "Wall anchor")
+GOODS += ("Cable reel 50 m", "Door hinge", "Work lamp", "Service visit", "Floor tile 30x30")
+DETAILS = ("with mounting screws and washers", "for outdoor use in wet rooms", "packed in twelves")
+EVENTS = ("hail damage to roof and hood", "reversed into a parked van at the depot")
+EVENTS += ("load shifted on a bend", "mirror torn off in a narrow lane while passing a bus")
+SHOPS = ("Corner Bakery", "Hill Pharmacy", "Metro Fuel 204", "Total Fitness Club", "City Water")
 
 
 class Column(NamedTuple):
@@ -56,13 +51,16 @@ def code(pattern):
 
 
 def one_of(*values):
-    return lambda rng, row: rng.choice(values).strip()
+    return lambda rng, row: rng.choice(values)
 
 
 def goods(rng, row):
-    text = rng.choice(GOODS).strip()
-    text = text[0].upper() + text[1:]
-    return f"{text} {rng.choice(DETAILS).strip()}" if rng.random() < 0.35 else text
+    text = rng.choice(GOODS)
+    return f"{text} {rng.choice(DETAILS)}" if rng.random() < 0.35 else text
+
+
+def whole(least, most):
+    return lambda rng, row: rng.randint(least, most)
 
 
 def balance(rng, row):
@@ -80,7 +78,7 @@ DOMAINS = [
                 "quantity",
                 "integer",
                 "Qty|Units|Menge|Qté|Cant.",
-                lambda rng, _: rng.randint(1, 40),
+                whole(1, 40),
             ),
             C("", "string", "UoM|Unit|Einheit|Unité|Ud.", one_of("pcs", "box", "h")),
             C("unit_price", "number", "Unit price|Rate|Einzelpreis|P.U. HT|Precio", money(900)),
@@ -99,7 +97,7 @@ DOMAINS = [
         [
             C("vehicle_number", "string", "Veh #|Unit No.|Vehicle ID", code("9999")),
             C("plate_number", "string", "Plate|License Plate|Tag No.", code("AAA9999"), 0.4),
-            C("year", "integer", "Year|Yr|Model Year", lambda rng, _: rng.randint(1999, 2025)),
+            C("year", "integer", "Year|Yr|Model Year", whole(1999, 2025)),
             C("make", "string", "Make|Manufacturer|Mfr.", one_of("Volvo", "Mack", "Great Lakes")),
             C("model", "string", "Model", one_of("VNL", "579", "T680", "Dry Van", "Anthem")),
             C("", "string", "VIN|Serial No.", code("9AAAA99A9AA999999")),
@@ -184,9 +182,6 @@ DOMAINS = [
             one_of("Fixings", "Lighting", "Garden tools", "Plumbing"),
         ),
     ),
-]
-
-HELD_BACK = [
     Domain(
         "drivers",
         [
@@ -200,7 +195,7 @@ HELD_BACK = [
                 "years_experience",
                 "integer",
                 "Yrs Exp|Experience|Years Driving",
-                lambda rng, _: rng.randint(1, 30),
+                whole(1, 30),
                 0.2,
             ),
         ],
@@ -213,7 +208,7 @@ HELD_BACK = [
                 "total_miles",
                 "integer",
                 "Total Miles|Distance|Miles",
-                lambda rng, _: rng.randint(10, 9000),
+                whole(10, 9000),
                 adds=True,
             ),
             C(
@@ -259,5 +254,52 @@ HELD_BACK = [
             ),
         ],
         C("employee", "string", "Employee|Staff member|Mitarbeiter", person),
+    ),
+]
+
+# Nothing was tuned on these. Once one has guided a change, move it up and write another.
+HELD_BACK = [
+    Domain(
+        "rent roll",
+        [
+            C("suite", "string", "Suite|Apt|Ste. No.", code("99A")),
+            C("tenant_name", "string", "Tenant|Resident|Lessee Name", person),
+            C("area_sqft", "integer", "Area|Sq Ft|Size (sqft)", whole(300, 2400)),
+            C("lease_start", "date", "Lease Start|From|Move In", day),
+            C("lease_end", "date", "Lease End|To|Expires", day, 0.2),
+            C("monthly_rent", "number", "Rent|Monthly Rent|Base Rent", money(4000), adds=True),
+            C("", "number", "Deposit|Security", money(3000), 0.3),
+        ],
+        C(
+            "building",
+            "string",
+            "Building|Property|Bldg",
+            one_of("Elm Court", "Mill House", "Quay 9"),
+        ),
+    ),
+    Domain(
+        "receivables",
+        [
+            C("invoice_number", "string", "Invoice|Inv. No.|Beleg-Nr.", code("A-99999")),
+            C("invoice_date", "date", "Date|Inv. Date|Belegdatum", day),
+            C("due_date", "date", "Due|Due Date|Fällig am", day),
+            C("", "string", "Terms|Cond.|Ziel", one_of("Net 30", "Net 60", "COD")),
+            C("days_overdue", "integer", "Days Overdue|Days Late|Tage", whole(1, 200), 0.4),
+            C("open_amount", "number", "Open Amount|Balance|Offen", money(20000), adds=True),
+        ],
+        C("customer", "string", "Customer|Client|Kunde", one_of(*SHOPS[:2], "Lake Books")),
+    ),
+    Domain(
+        "shipments",
+        [
+            C("tracking_number", "string", "Tracking No.|AWB|Consignment", code("AA999999999")),
+            C("ship_date", "date", "Ship Date|Shipped|Pickup Date", day),
+            C("recipient", "string", "Recipient|Ship To|Consignee", person),
+            C("destination", "string", "Destination|Dest.|Deliver to", one_of(*STATES)),
+            C("", "string", "Zone|Service", one_of("A2", "B1", "EXP")),
+            C("pieces", "integer", "Pieces|Pcs|Packages", whole(1, 12)),
+            C("weight_kg", "number", "Weight (kg)|Wt|Kg", money(300), adds=True),
+            C("freight_charge", "number", "Freight|Charge|Freight Cost", money(900), adds=True),
+        ],
     ),
 ]

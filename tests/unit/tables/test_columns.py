@@ -195,3 +195,16 @@ def test_a_table_of_words_alone_is_read():
 def test_dot_leaders_divide_columns():
     text = "Item             Price\nOak shelf.......10.50\nDoor hinge.......4.00"
     assert values("name price#", text) == [("Oak shelf", 10.5), ("Door hinge", 4)]
+
+
+def test_a_vehicles_description_gives_its_year_make_and_model():
+    text = "Unit    Description\n101     2019 Volvo VNL 760\n102     2021 Ford Transit"
+    assert values("unit year# make model", text) == [
+        ("101", 2019, "Volvo", "VNL 760"),
+        ("102", 2021, "Ford", "Transit"),
+    ]
+
+
+def test_cents_mark_the_price_where_nothing_else_does():
+    text = "Oak shelf      10.00    2    20.00\nDoor hinge      4.00    3    12.00"
+    assert values(INVOICE, text) == [("Oak shelf", 2, 10, 20), ("Door hinge", 3, 4, 12)]

@@ -45,7 +45,10 @@ def test_a_stated_count_must_match():
 
 
 def test_rows_under_a_heading_that_is_not_understood_are_reported():
-    other = "\nEtaisyys    Osavaltio    Polttoaine\n     7.5    Texas               1.5\n     8.5    Utah                2.5"
+    other = """
+Etaisyys    Osavaltio    Polttoaine
+     7.5    Texas               1.5
+     8.5    Utah                2.5"""
     assert "look like rows but were not read" in problems(MILES, HEADING + OHIO + IOWA + other)
 
 

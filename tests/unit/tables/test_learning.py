@@ -54,6 +54,20 @@ def test_the_newest_gold_wins():
     assert values(TASK, FIRST, lessons=taught(TASK, (FIRST, swapped), (FIRST, GOLD))) == GOLD
 
 
+def test_one_slip_in_gold_does_not_undo_what_others_taught():
+    swapped = [(state, gallons, miles) for state, miles, gallons in GOLD]
+    lessons = taught(TASK, (FIRST, GOLD), (FIRST, GOLD), (FIRST, swapped))
+    assert values(TASK, FIRST, lessons=lessons) == GOLD
+
+
+def test_gold_says_that_a_value_above_the_table_is_not_the_rows():
+    task = task_with(rows=array("state miles# driver"))
+    text = "Driver: Ana Bauer\n\n" + table("State Miles", ("Ohio", 10.5), ("Iowa", 20.5))
+    gold = [("Ohio", 10.5, None), ("Iowa", 20.5, None)]
+    assert values(task, text)[0][2] == "Ana Bauer"
+    assert values(task, text, lessons=taught(task, (text, gold))) == gold
+
+
 def test_columns_without_headings_are_learned():
     bare = "\n".join(FIRST.split("\n")[1:])
     assert values(TASK, bare, lessons=taught(TASK, (bare, GOLD))) == GOLD
@@ -74,7 +88,8 @@ def test_gold_says_how_many_lines_a_description_takes():
 
 def test_a_table_that_gold_leaves_out_is_ignored():
     wanted = table("State Miles Gallons", *GOLD)
-    text = f"{wanted}\n\n{table('Province Distance Litres', ('Yukon', 1.5, 7.5), ('Quebec', 3.5, 9.5))}"
+    other = table("Province Distance Litres", ("Yukon", 1.5, 7.5), ("Quebec", 3.5, 9.5))
+    text = f"{wanted}\n\n{other}"
     assert len(values(TASK, text)) == 4
     assert values(TASK, text, lessons=taught(TASK, (text, GOLD))) == GOLD
 

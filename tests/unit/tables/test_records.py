@@ -229,3 +229,54 @@ def test_rows_nest_under_their_group():
 def test_a_document_without_a_table_has_no_rows_and_no_problem():
     assert values(INVOICE, "Dear Ana,\n\nthank you for your letter of 3 May.") == []
     assert values(INVOICE, "") == []
+
+
+def test_a_table_with_a_record_in_each_column_is_turned():
+    text = """
+                     Vehicle 1     Vehicle 2
+        Plate        AB123         CD456
+        Make         Volvo
+        Model        VNL           Anthem
+        Year         2019          2020
+        """
+    assert values("plate make model year#", text) == [
+        ("AB123", "Volvo", "VNL", 2019),
+        ("CD456", None, "Anthem", 2020),
+    ]
+
+
+def test_unlabelled_lines_under_each_row_are_its_description():
+    text = """
+        Claim #     Status                Medical    Other     Total
+        WC-1001     Open      Paid         100.00    50.00    150.00
+                              Reserve       10.00     5.00     15.00
+          Slipped on a wet floor in the loading area
+        WC-1002     Closed    Paid         200.00     0.00    200.00
+                              Reserve        0.00     0.00      0.00
+          Cut hand on banding
+        """
+    assert values("claim_number status paid# reserve# description", text) == [
+        ("WC-1001", "Open", 150, 15, "Slipped on a wet floor in the loading area"),
+        ("WC-1002", "Closed", 200, 0, "Cut hand on banding"),
+    ]
+
+
+def test_the_documents_own_date_is_not_each_rows():
+    task = task_with(
+        issue_date={"type": "string", "format": "date"}, rows=array("date@ item price#")
+    )
+    text = "Date: 2025-01-14\n\nItem         Price\nOak shelf    10.50\nWork lamp    19.00"
+    assert [row[0] for row in values(task, text)] == [None, None]
+
+
+def test_text_may_wrap_onto_another_line_of_a_grid():
+    text = """
+        | Description | Qty | Price | Amount |
+        | Oak shelf with | 2 | 10.50 | 21.00 |
+        | brass brackets | | | |
+        | Door hinge | 3 | 4.00 | 12.00 |
+        """
+    assert [row[0] for row in values(INVOICE, text)] == [
+        "Oak shelf with brass brackets",
+        "Door hinge",
+    ]

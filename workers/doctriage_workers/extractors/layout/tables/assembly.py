@@ -1,10 +1,11 @@
 """Entries put together as records: parts join their row or card, and a group's values join all."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence, Set
 from dataclasses import dataclass, field
 from itertools import pairwise
 from statistics import median
+from typing import NamedTuple
 
 from doctriage_workers.extractors.layout.tables.cells import Row
 from doctriage_workers.extractors.layout.tables.entries import Entry
@@ -44,9 +45,17 @@ class Item:
             self.rows += rows
 
 
-def assemble(entries: Sequence[Entry], wanted: Wanted) -> tuple[list[Item], list[Row]]:
-    """The records, and the first lines of those cards that are too thin to be sure of."""
+class Assembled(NamedTuple):
+    """`scraps` are the first lines of cards that have too few values to be sure of."""
+
+    items: list[Item]
+    scraps: list[Row]
+
+
+def assemble(entries: Sequence[Entry], wanted: Wanted, unfilled: Set[str]) -> Assembled:
+    """No group gives a value to the `unfilled` fields."""
     groups = _group_sources(entries, wanted)
+    counts = Counter(entry.source for entry in entries)
     items: list[Item] = []
     context: dict[str, str] = {}
     current: Item | None = None
@@ -60,9 +69,8 @@ def assemble(entries: Sequence[Entry], wanted: Wanted) -> tuple[list[Item], list
             continue
         after_total = False
         if entry.kind == "title" or entry.source in groups:
-            changed = {
-                n: v for n, v in entry.values.items() if wanted.targets[n].expects != "number"
-            }
+            shared = _shared(entry, counts[entry.source], wanted)
+            changed = {name: value for name, value in shared if name not in unfilled}
             if changed.items() - context.items():
                 context, current = context | changed, None
         elif current and _joins(entry, current, opener, wanted):
@@ -83,6 +91,14 @@ def assemble(entries: Sequence[Entry], wanted: Wanted) -> tuple[list[Item], list
             items.append(current)
             opener = entry.source
     return _without_scraps(items, wanted)
+
+
+def _shared(entry: Entry, times: int, wanted: Wanted) -> Iterator[tuple[str, str]]:
+    """A group's values. An amount is none, nor is what the document says once of itself."""
+    for name, value in entry.values.items():
+        is_own = times == 1 and wanted.is_the_documents(entry.labels.get(name, ""), name)
+        if wanted.targets[name].expects != "number" and not is_own:
+            yield name, value
 
 
 def _only_figures(entry: Entry, wanted: Wanted) -> bool:
@@ -127,7 +143,7 @@ def _group_sources(entries: Sequence[Entry], wanted: Wanted) -> set[str]:
     return groups
 
 
-def _without_scraps(items: list[Item], wanted: Wanted) -> tuple[list[Item], list[Row]]:
+def _without_scraps(items: list[Item], wanted: Wanted) -> Assembled:
     """A card with few values is a remark on the record before it, or no record at all."""
     rows = [item.filled for item in items if not item.is_card]
     cards = sorted(item.filled for item in items if item.is_card)
@@ -144,4 +160,4 @@ def _without_scraps(items: list[Item], wanted: Wanted) -> tuple[list[Item], list
             kept[-1].take(item.values, item.rows)
         elif has_words and item.filled >= max(2, 0.6 * least):
             doubtful.append(item.rows[0])
-    return kept, doubtful
+    return Assembled(kept, doubtful)

@@ -1,10 +1,12 @@
 """A document's lines as rows of cells, each with its place and the shape of its text."""
 
 import re
+from bisect import bisect_left
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
 from itertools import groupby
+from operator import attrgetter
 from typing import Literal, NamedTuple, TypeAlias
 
 from doctriage_shared.content import LINE_HEIGHT, Content, Line, Piece
@@ -16,17 +18,18 @@ Shape: TypeAlias = Literal["number", "date", "code", "text", "mixed", "blank"]
 
 TYPED = frozenset({"number", "date", "code"})
 MAX_CELLS = 500
-CURRENCY = (
-    r"(?:[A-Z]{0,2}[$€£¥₹₽₺₩₪￥]|EUR|USD|GBP|CHF|CAD|AUD|SEK|NOK|DKK|PLN|CZK|RM|kr\.?|zł|Kč|Fr\.)"
-)
+_CODES = "EUR|USD|GBP|CHF|CAD|AUD|SEK|NOK|DKK|PLN|CZK|RM"
+CURRENCY = rf"(?:[A-Z]{{0,2}}[$€£¥₹₽₺₩₪￥]|{_CODES}|kr\.?|zł|Kč|Fr\.)"
 
 # Far enough apart that a cell is never taken for its neighbour's.
 _GRID_PITCH = 10_000.0
 _LONGEST_VALUE = 40
+_START = attrgetter("start")
 _NINES = str.maketrans("012345678", "9" * 9)
 _NUMBER = re.compile(
     rf"[-−–+(]? ?(?:(?:{CURRENCY}|[x×@]) ?)?[-−–(]?(?:9+(?:[.,'’]9+|\s999)*|[.,]9+)(?:[.,]-+)?\)?"
-    rf"(?: ?(?:{CURRENCY}|[%x×*円])| [^\W\d]{{1,7}}[.²³]?| [A-Z]99| ?(?:kg|h|m|l))?(?:/\w{{1,5}}\.?)?[-)]?"
+    rf"(?: ?(?:{CURRENCY}|[%x×*円])| [^\W\d]{{1,7}}[.²³]?| [A-Z]99| ?(?:kg|h|m|l))?"
+    r"(?:/\w{1,5}\.?)?[-)]?"
 )
 _TIME = r"(?:[ T,]+99?:99(?::99)?(?: ?[AaPp][Mm])?)?"
 _DATE = re.compile(
@@ -74,6 +77,10 @@ class Row:
         return self.cells[0].start < 0
 
     @property
+    def has_figures(self) -> bool:
+        return any(cell.shape not in ("text", "blank") for cell in self.cells)
+
+    @property
     def height(self) -> float:
         return self.bottom - self.top
 
@@ -81,8 +88,10 @@ class Row:
         """A cell's words. Those of a grid have no places of their own."""
         if cell.start < 0 or " " not in cell.text:
             return [cell]
-        end = cell.start + len(cell.text)
-        return [_cell(word) for word in self.line.words if cell.start <= word.start < end] or [cell]
+        words = self.line.words
+        first = bisect_left(words, cell.start, key=_START)
+        end = bisect_left(words, cell.start + len(cell.text), first, key=_START)
+        return [_cell(word) for word in words[first:end]] or [cell]
 
     def gap_after(self, above: "Row") -> float:
         """The space between two rows, endless across a page break."""

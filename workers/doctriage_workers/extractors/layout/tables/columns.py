@@ -10,6 +10,7 @@ from doctriage_workers.extractors.layout.tables.cells import TYPED, Cell, Row, j
 from doctriage_workers.extractors.layout.tables.headings import ALIGNED
 
 _FARTHEST = 400.0
+_LONGEST_RUN = 300
 
 
 class Placed(NamedTuple):
@@ -92,7 +93,9 @@ class Columns:
 
     def _parts(self, row: Row, cell: Cell) -> list[Cell]:
         """Values so close that only a space divides them, parted. A sentence stays whole."""
-        if len(self._under(cell)) < 2:
+        crossed = len(self._under(cell))
+        is_sentence = len(row.cells) < 3 and crossed > 2 and not cell.text[-1].isdigit()
+        if crossed < 2 or is_sentence or len(cell.text) > _LONGEST_RUN:
             return [cell]
         groups = groupby(row.words(cell), lambda word: self._column(word, self._under(word)))
         parts = [(at, joined(list(words))) for at, words in groups]

@@ -1,28 +1,26 @@
 """What a document says of a table's fields, in reading order."""
 
-from collections import Counter
 from collections.abc import Iterator, Sequence, Set
 from dataclasses import dataclass, field
 from typing import Literal
 
 from doctriage_workers.extractors.layout.tables.cells import TYPED, Row, overlap
 from doctriage_workers.extractors.layout.tables.columns import Placed
-from doctriage_workers.extractors.layout.tables.headings import ALIGNED
 from doctriage_workers.extractors.layout.tables.facts import facts_in, value_for
+from doctriage_workers.extractors.layout.tables.headings import ALIGNED
 from doctriage_workers.extractors.layout.tables.mapping import Mapping
 from doctriage_workers.extractors.layout.tables.records import Record
 from doctriage_workers.extractors.layout.tables.summaries import CONTINUED, PAGE_NUMBER
 from doctriage_workers.extractors.layout.tables.terms import concepts_of
 from doctriage_workers.extractors.layout.tables.wanted import Target, Wanted
 
-_GROUP_WORDS = ("above", "heading", "group", "section", "category")
-
 
 @dataclass(slots=True, eq=False)
 class Entry:
     """A table's "row", a "part" of a record, a group's "title", or a "total".
 
-    `source` is the heading or label that it was found by. A field that the source has and this
+    `source` is the heading or label that it was found by, and `labels` has each field's.
+    A field that the source has and this
     entry leaves empty has the value "". `stand_ins` are words in the place of a figure, such as
     "pending", which a labelled value may replace.
     """
@@ -32,6 +30,7 @@ class Entry:
     values: dict[str, str]
     rows: list[Row]
     stand_ins: dict[str, str] = field(default_factory=dict)
+    labels: dict[str, str] = field(default_factory=dict)
 
 
 def lines_taken(target: Target) -> str:
@@ -50,6 +49,7 @@ def record_entries(
         (name, key, mapping.lesson.lines.get(name) or lines_taken(wanted.targets[name]))
         for name, key in mapping.columns.items()
     ]
+    labels = {name: grid.names.get(key, "") for name, key in mapping.columns.items()}
     for record in records:
         values = {name: grid.text(record, key, lines) for name, key, lines in columns}
         stand_ins = {}
@@ -69,7 +69,7 @@ def record_entries(
         for fact in grid.facts.get(record, ()):
             values[fact.field] = values.get(fact.field) or fact.value
         rows = [record.anchor.row, *(p.row for p in record.lines if p is not record.anchor)]
-        entries.append(Entry(kind, grid.layout.key, values, rows, stand_ins))
+        entries.append(Entry(kind, grid.layout.key, values, rows, stand_ins, labels))
     if kind == "row":
         _fill_down(mapping, entries, wanted)
     return entries
@@ -102,7 +102,6 @@ def _is_indented(placed: Placed, record: Record) -> bool:
 def _fill_down(mapping: Mapping, entries: list[Entry], wanted: Wanted) -> None:
     """A value at the left that is printed once for several rows belongs to them all."""
     fields = {key: name for name, key in mapping.columns.items()}
-    nested = any(t.field.table != wanted.table.name for t in wanted.targets.values())
     leader: list[bool] = []
     for key in mapping.grid.shapes:
         name = fields.get(key, "")
@@ -112,7 +111,7 @@ def _fill_down(mapping: Mapping, entries: list[Entry], wanted: Wanted) -> None:
             continue
         target = wanted.targets[name]
         printed = [bool(entry.values[name]) for entry in entries]
-        is_parent = nested and target.field.table == wanted.table.name
+        is_parent = wanted.is_parent(target)
         is_label = target.expects != "number" and not target.concepts & {
             "sku",
             "position",
@@ -144,6 +143,7 @@ def fact_entries(rows: Sequence[Row], wanted: Wanted, marked_only: Set[Row]) -> 
         for fact in facts:
             if fact.field and (fact.marked or row not in marked_only):
                 entry = Entry("part", f"{fact.label}:{fact.field}", {fact.field: fact.value}, [row])
+                entry.labels[fact.field] = fact.label
                 is_bare = (
                     fact.cell.text.rstrip(":").casefold().endswith(fact.label[-3:])
                     and not fact.value
@@ -176,39 +176,3 @@ def _run_on(
             entry.rows.append(row)
             if target.is_prose:
                 yield entry, name, row, under
-
-
-def title_entries(
-    mappings: Sequence[Mapping], stated: Set[str], wanted: Wanted, above_cards: list[Row]
-) -> list[Entry]:
-    """Lines without a label that head groups of rows, for a field that nothing else fills."""
-    filled = set(stated).union(*(mapping.fields for mapping in mappings))
-    left = [t for t in wanted.targets.values() if t.name not in filled and t.expects != "number"]
-    hinted = [t for t in left if _names_a_group(t, wanted)]
-    inside = [row for mapping in mappings for row in mapping.grid.body.titles]
-    above = above_cards or [
-        section.part.above[0]
-        for mapping in mappings
-        for section in mapping.grid.layout.sections
-        if section.headed and section.part.above and len(section.part.above[0].cells) == 1
-    ]
-    varies = len({CONTINUED.sub("", row.text[:200]) for row in above}) > 1
-    titles = inside or (above if varies or hinted else [])
-    titles = [row for row in titles if len(row.cells[0].text) <= 60]
-    shapes = Counter(row.cells[0].shape for row in titles)
-    fitting = [t for t in hinted or left if shapes and t.fit(shapes.most_common(1)[0][0]) >= 0.9]
-    if not fitting or (not hinted and (len(fitting) > 1 or len(titles) < 2)):
-        return []
-    target = fitting[0]
-    return [
-        Entry("title", "title", {target.name: value}, [row])
-        for row in titles
-        if (value := value_for(target, row.cells[0].text.strip("#*: ")))
-    ]
-
-
-def _names_a_group(target: Target, wanted: Wanted) -> bool:
-    has_children = any(t.field.table != wanted.table.name for t in wanted.targets.values())
-    is_parent = has_children and target.field.table == wanted.table.name
-    words = f"{target.key} {target.field.description.casefold()}"
-    return is_parent or "category" in target.concepts or any(word in words for word in _GROUP_WORDS)

@@ -21,7 +21,7 @@ _AFTER_A_CODE = re.compile(r" [-–—(/]|, ")
 
 
 class Fact(NamedTuple):
-    """`field` is "" if the label names none. A `marked` fact has a colon, or a cell for its label."""
+    """`field` is "" if the label names none. A `marked` one has a colon or its own cell."""
 
     field: str
     value: str

@@ -2,14 +2,18 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
+from itertools import pairwise
 from math import inf
-from itertools import pairwise, takewhile
 
-from doctriage_workers.extractors.layout.tables.cells import TYPED, Cell, Row, Shape, shape_of
+from doctriage_workers.extractors.layout.tables.cells import TYPED, Cell, Row, Shape
 from doctriage_workers.extractors.layout.tables.columns import Columns, Placed
+from doctriage_workers.extractors.layout.tables.compounds import (
+    heading_parts,
+    led_by_years,
+    take_apart,
+)
 from doctriage_workers.extractors.layout.tables.facts import Fact, facts_in
 from doctriage_workers.extractors.layout.tables.headings import ALIGNED, column_heads
 from doctriage_workers.extractors.layout.tables.profile import Profile, column_order
@@ -19,9 +23,6 @@ from doctriage_workers.extractors.layout.tables.wanted import LIKELY, SURE, Want
 
 SAMPLE = 100
 
-_HEADING_PARTS = re.compile(r"\s*[/&,]\s*|\s+(?:and|und|et)\s+")
-_VALUE_PARTS = (re.compile(r"\s+[/–-]\s+"), re.compile(r"\s*[/,]\s*"))
-_YEAR_FIRST = re.compile(r"(?:19|20)\d\d [^\W\d]")
 _HAS_LABEL = re.compile(r"^[^:(][^:]{0,40}(?<!\d):(?: |$)|^[^:]{1,40} :")
 
 
@@ -49,6 +50,25 @@ class Grid:
                 if cells and cells[0].shape != "blank":
                     found.setdefault(key, Counter())[cells[0].shape] += 1
         return {key: found[key] for key in sorted(found, key=column_order)}
+
+    @cached_property
+    def has_run(self) -> bool:
+        """Whether rows follow one another, as they do not below the labels of a card."""
+        pairs = pairwise(self.body.records)
+        runs = sum(a.section is b.section and b.follows(a, 2.5) for a, b in pairs)
+        return 5 * runs >= len(self.layout.sections)
+
+    @cached_property
+    def below_labels(self) -> list[Record]:
+        """The values straight below each heading. Among rows, only those that stand apart."""
+        records = self.body.records
+        return [
+            record
+            for record, after in zip(records, [*records[1:], None], strict=False)
+            if record.section.headed
+            and record.anchor is record.section.placed[0]
+            and not (self.has_run and (after is None or after.follows(record, 0.9)))
+        ]
 
     @cached_property
     def families(self) -> dict[str, str]:
@@ -103,7 +123,9 @@ def grid_of(layout: Layout, wanted: Wanted, decimal: str | None, lenient: bool, 
     tiered = _read_tiers(grid, depth, wanted) if depth > 1 else set()
     body.titles = [row for row in body.titles if row not in tiered]
     _settle_titles(body)
-    parts = {key: found for key, name in grid.names.items() if (found := _parts(name, wanted))}
+    parts = {
+        key: found for key, name in grid.names.items() if (found := heading_parts(name, wanted))
+    }
     named = {
         key: {
             n
@@ -115,28 +137,10 @@ def grid_of(layout: Layout, wanted: Wanted, decimal: str | None, lenient: bool, 
     }
     for record in body.records:
         _fill(grid, record, named, tiered, wanted)
-    for key, headings in parts.items():
-        _take_apart(grid, key, headings)
-    _part_at_years(grid, named, wanted)
+    for key, headings in (parts or led_by_years(body.records, named, wanted)).items():
+        del grid.names[key]
+        grid.names |= take_apart(body.records, key, headings)
     return grid
-
-
-def _part_at_years(grid: Grid, named: dict[str, set[str]], wanted: Wanted) -> None:
-    """A column that names no field, with values like "2019 Volvo VNL", fills a year and the next."""
-    taken = grid.labelled.union(*named.values())
-    left = [target for target in wanted.targets.values() if target.name not in taken]
-    start = next((at for at, target in enumerate(left) if "year" in target.concepts), None)
-    if start is None or any("/" in key for key in grid.names):
-        return
-    parts = [
-        left[start],
-        *takewhile(lambda t: t.expects in ("text", ""), left[start + 1 : start + 3]),
-    ]
-    for key in [key for key, names in named.items() if not names and len(parts) > 1]:
-        texts = [cells[0].text for record in grid.sample if (cells := record.cells.get(key))]
-        if texts and all(_YEAR_FIRST.match(text) for text in texts):
-            _take_apart(grid, key, [target.key for target in parts])
-            return
 
 
 def _settle_titles(body: Body) -> None:
@@ -148,7 +152,7 @@ def _settle_titles(body: Body) -> None:
         record = owners.get(row)
         if record is None:
             titles.append(row)
-        elif row.in_grid or (model and _is_set_like(row, model, record)):
+        elif model and _is_set_like(row, model, record):
             titles.append(row)
             record.lines = [placed for placed in record.lines if placed.row is not row]
     body.titles = titles
@@ -158,6 +162,8 @@ def _is_set_like(row: Row, model: Row, above: Record) -> bool:
     first, like = row.cells[0], model.cells[0]
     if abs(first.left - like.left) > ALIGNED or first.text.isupper() != like.text.isupper():
         return False
+    if row.in_grid:
+        return True
     over = next((c for c in above.lines[-2].row.cells if abs(c.left - first.left) <= ALIGNED), None)
     if over is None or over.shape in TYPED or first.text[0].islower():
         return first.text[0].islower() == like.text[0].islower()
@@ -261,48 +267,3 @@ def _own_facts(
     facts = [fact for fact in facts_in([cell], wanted) if fact.field and fact.field not in taken]
     facts = [fact for fact in facts if has_label or not fact.marked]
     return facts if facts or (has_label and not is_anchor) else None
-
-
-def _parts(heading: str, wanted: Wanted) -> list[str]:
-    """The parts of a heading such as "Make / Model"; none if it names one field."""
-    whole = wanted.best(heading)
-    listed = _HEADING_PARTS.split(heading)
-    parts, least = (listed, 0.4) if len(listed) > 1 else (heading.split(" "), 1.0)
-    if not 1 < len(parts) <= 4 or not all(parts) or whole >= 1:
-        return []
-    named = [wanted.scores(part) for part in parts if wanted.best(part) >= least]
-    fields = {max(scores, key=scores.__getitem__) for scores in named}
-    if " / " in heading:
-        return parts if len(fields) == len(parts) or (fields and whole < SURE) else []
-    return parts if len(fields) == len(parts) and whole < SURE else []
-
-
-def _take_apart(grid: Grid, key: str, headings: list[str]) -> None:
-    filled = [record for record in grid.body.records if record.cells.get(key)]
-    count = len(headings)
-    by_words = all(len(r.cells[key]) == 1 and key in r.anchor.cells for r in filled) and all(
-        len(r.lines) == 1 or not any(key in p.cells for p in r.lines[1:]) for r in filled
-    )
-    keys = [f"{key}/{at}" for at in range(count)]
-    del grid.names[key]
-    grid.names |= dict(zip(keys, headings, strict=True))
-    for record in filled:
-        for part, cells in zip(
-            keys, _divided(record.cells.pop(key), count, by_words), strict=False
-        ):
-            record.cells[part] = cells
-
-
-def _divided(cells: list[Cell], count: int, by_words: bool) -> Iterator[list[Cell]]:
-    """A cell's parts: divided by a sign, or else a line each, or else a word each."""
-    first = cells[0]
-    whole = " ".join(cell.text for cell in cells)
-    signs = _VALUE_PARTS[: 1 if first.shape in ("date", "number") else 2]
-    texts: Sequence[str] = next((t for sign in signs if len(t := sign.split(whole)) == count), ())
-    if not texts and by_words and first.shape not in TYPED:
-        texts = first.text.split(maxsplit=count - 1)
-    if texts and (len(cells) < count or " / " in whole):
-        yield from ([first._replace(text=text, shape=shape_of(text))] for text in texts if text)
-    else:
-        yield from ([cell] for cell in cells[: count - 1])
-        yield cells[count - 1 :]

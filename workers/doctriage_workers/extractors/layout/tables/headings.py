@@ -3,6 +3,7 @@
 import re
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
+from itertools import pairwise
 from typing import NamedTuple
 
 from doctriage_workers.extractors.layout.tables.cells import TYPED, Cell, Row, joined, overlap
@@ -13,6 +14,7 @@ ALIGNED = 1.6
 """How far apart two edges may be, in points, and still line up."""
 
 _MOST_LINES = 6
+_MOST_TIERS = 4
 _LONGEST = 60
 _YEAR = re.compile(r"(?:19|20)\d\d")
 _NUMBERED = re.compile(r" (?!(?:19|20)\d\d$)\S*\d$")
@@ -213,6 +215,14 @@ def _is_part(row: Row, core: Row, sample: Row | None, wanted: Wanted) -> bool:
     return bool(over) and not spanning and all(cell.shape == "text" for cell in row.cells)
 
 
+def may_be_tiers(lines: Sequence[Row], wanted: Wanted) -> bool:
+    """Whether each line of a heading could name the columns of one line of a record."""
+    if not 1 < len(lines) <= _MOST_TIERS:
+        return False
+    is_wide = len(lines[0].cells) >= max(2, *(0.7 * len(line.cells) for line in lines))
+    return is_wide and all(any(_recognised(line, wanted)) for line in lines)
+
+
 def column_heads(lines: Sequence[Row], sample: Sequence[Row], wanted: Wanted) -> list[Cell]:
     """One cell for each column, with all its heading's words, from the left."""
     tiers = [
@@ -273,5 +283,5 @@ def _divides(row: Row, left: Cell, right: Cell, known: bool, is_named: bool) -> 
     return any(
         (a.shape in TYPED and abs(b.left - right.left) < ALIGNED)
         or (a.shape == b.shape == "number" and abs(a.right - left.right) < ALIGNED)
-        for a, b in zip(words, words[1:], strict=False)
+        for a, b in pairwise(words)
     )

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator, Sequence
 from itertools import permutations
+from math import sqrt
 from typing import NamedTuple
 
 from doctriage_workers.extractors.layout.tables.arithmetic import billing_of, multiplies
@@ -88,10 +89,7 @@ def _runs(rows: Sequence[Row], decimal: str | None) -> Iterator[tuple[float, lis
 
 def _merit(run: Sequence[_Line], adds_up: bool, is_closed: bool) -> float:
     return (
-        4 * adds_up
-        + is_closed
-        + len(run) ** 0.5
-        + 3 * sum(bool(x.quantity) for x in run) / len(run)
+        4 * adds_up + is_closed + sqrt(len(run)) + 3 * sum(bool(x.quantity) for x in run) / len(run)
     )
 
 

@@ -19,7 +19,7 @@ def labelled_values(survey: Survey) -> dict[str, list[str]]:
     taken = {record.anchor.row for table in survey.tables for record in table.grid.body.records}
     for other in survey.others:
         grid = other.grid
-        firsts = [r for r in grid.body.records if r.anchor is r.section.placed[0]]
+        firsts = grid.below_labels
         taken.update(row for r in firsts for row in (r.anchor.row, *r.section.part.heading))
         for key, name in grid.names.items():
             found[fold(name)] += filter(None, (grid.text(r, key, "wrapped") for r in firsts))

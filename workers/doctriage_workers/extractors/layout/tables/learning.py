@@ -2,6 +2,7 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Hashable, Iterator, Sequence
+from typing import TypeVar
 
 from doctriage_shared.places import Places
 from doctriage_shared.scoring.values import canonical
@@ -18,6 +19,7 @@ from doctriage_workers.extractors.layout.tables.lessons import (
 )
 from doctriage_workers.extractors.layout.tables.mapping import Mapping
 from doctriage_workers.extractors.layout.tables.reading import surveys_of
+from doctriage_workers.extractors.layout.tables.survey import Survey
 from doctriage_workers.extractors.layout.tables.terms import fold
 from doctriage_workers.extractors.layout.tables.values import typed_text
 from doctriage_workers.extractors.layout.tables.wanted import SURE, Target, Wanted, outer_tables
@@ -26,45 +28,64 @@ NEWEST = 300
 """Only so many documents are studied, which bounds a refit's time and the lessons' size."""
 
 _AGREES = 0.7
+_RECENT = 10
+_FADES = 0.8
+T = TypeVar("T")
 _LINES = ("first", "wrapped", "all")
 
 
 def learn_tables(task: RecordTask, solved: Sequence[Solved]) -> TableLessons:
-    """`solved` is oldest first. For a layout the newest gold wins; for a heading, the majority."""
+    """`solved` is oldest first. A layout follows its recent gold, and a heading the majority."""
     lessons = {table.name: _learn(task, table, solved[-NEWEST:]) for table in outer_tables(task)}
     return TableLessons({name: each for name, each in lessons.items() if each != TableLesson()})
 
 
 def _learn(task: RecordTask, table: Table, solved: Sequence[Solved]) -> TableLesson:
     wanted = Wanted(task, table, {})
-    layouts: dict[str, LayoutLesson] = {}
+    layouts: dict[str, list[LayoutLesson]] = defaultdict(list)
     votes: dict[str, Counter[str]] = defaultdict(Counter)
     for content, data in solved:
         gold = _Gold(wanted, data, Places(content, task.spec.locale))
         for survey in surveys_of(wanted, gold.places) if gold.values else ():
-            studied = [(each, gold.study(each)) for each in (*survey.tables, *survey.others)]
-            has_source = any(lesson.columns for _, lesson in studied)
+            studied = gold.lessons(survey)
             for mapping, lesson in studied:
-                key = mapping.grid.layout.key
-                if lesson.columns:
-                    layouts[key] = _merged(layouts.get(key, LayoutLesson()), lesson)
-                elif has_source and mapping in survey.tables and gold.lacks(mapping):
-                    layouts[key] = LayoutLesson(ignored=True)
-                for column, name in lesson.columns.items():
-                    votes[fold(mapping.grid.names.get(column, ""))][name] += 1
+                layouts[mapping.grid.layout.key].append(lesson)
+                for key, name in lesson.columns.items():
+                    votes[fold(mapping.grid.names.get(key, ""))][name] += 1
             for label, texts in labelled_values(survey).items():
-                if name := gold.field_of(texts, wanted.scores(label)):
-                    votes[label][name] += 1
-            if has_source:
+                if named := gold.field_of(texts, wanted.scores(label)):
+                    votes[label][named] += 1
+            if studied:
                 break
-    return TableLesson(dict(_headings(votes, wanted)), layouts)
+    merged = {key: _merged(lessons) for key, lessons in layouts.items()}
+    return TableLesson(dict(_headings(votes, wanted)), merged)
 
 
-def _merged(older: LayoutLesson, newer: LayoutLesson) -> LayoutLesson:
-    """A column that was empty in the newer document keeps what the older one taught."""
-    moved = set(newer.columns.values()) - {""}
-    kept = {key: name for key, name in older.columns.items() if name not in moved}
-    return LayoutLesson(kept | newer.columns, older.lines | newer.lines)
+def _merged(lessons: Sequence[LayoutLesson]) -> LayoutLesson:
+    """What most of a layout's recent documents teach, so that one slip in gold does no harm."""
+    lessons = lessons[-_RECENT:]
+    if _favoured([lesson.ignored for lesson in lessons]):
+        return LayoutLesson(ignored=True)
+    lessons = [lesson for lesson in lessons if not lesson.ignored]
+    names = dict.fromkeys(name for lesson in lessons for name in lesson.unfilled)
+    return LayoutLesson(
+        _favoured_by_key([lesson.columns for lesson in lessons]),
+        _favoured_by_key([lesson.lines for lesson in lessons]),
+        tuple(n for n in names if _favoured([n in lesson.unfilled for lesson in lessons])),
+    )
+
+
+def _favoured(choices: Sequence[T]) -> T:
+    """The commonest choice, a newer one counting for more."""
+    weights: dict[T, float] = defaultdict(float)
+    for age, choice in enumerate(reversed(choices)):
+        weights[choice] += _FADES**age
+    return max(weights, key=weights.__getitem__)
+
+
+def _favoured_by_key(tables: Sequence[dict[str, str]]) -> dict[str, str]:
+    keys = dict.fromkeys(key for table in tables for key in table)
+    return {key: _favoured([table[key] for table in tables if key in table]) for key in keys}
 
 
 def _headings(votes: dict[str, Counter[str]], wanted: Wanted) -> Iterator[tuple[str, str]]:
@@ -114,46 +135,45 @@ class _Gold:
         grid = mapping.grid
         return [text for record in grid.sample if (text := grid.text(record, key, lines))]
 
-    def study(self, mapping: Mapping) -> LayoutLesson:
-        """Which of a layout's columns hold which field; no columns if it holds no rows."""
-        found = []
-        for key in mapping.grid.shapes:
-            texts = {lines: self._texts(mapping, key, lines) for lines in _LINES}
-            for name, target in self.wanted.targets.items():
-                usual = lines_taken(target)
-                options = [
-                    lines for lines in _LINES if lines == usual or texts[lines] != texts[usual]
-                ]
-                share, _, lines = max(
-                    (self.share(target, texts[n]), n == usual, n) for n in options
-                )
-                # Equal columns, as price and amount are for single items, stay as they were read.
-                is_kept = mapping.columns.get(name) == key
-                is_chance = (
-                    not is_kept
-                    and len(set(texts[usual])) < 2
-                    and len(texts[usual][0:1] and texts[usual][0]) < 3
-                )
-                if share >= _AGREES and not is_chance:
-                    found.append(
-                        (share + 0.1 * is_kept, key, name, lines if len(options) > 1 else "")
-                    )
-        lesson = LayoutLesson()
-        for _, key, name, lines in sorted(found, key=lambda each: -each[0]):
-            if key not in lesson.columns and name not in lesson.columns.values():
-                lesson.columns[key] = name
-                lesson.lines.update({name: lines} if lines else {})
-        if 2 * len(lesson.columns) < len(self.values) or len(lesson.columns) < min(
-            2, len(self.values)
-        ):
+    def lessons(self, survey: Survey) -> list[tuple[Mapping, LayoutLesson]]:
+        """A lesson for each layout that holds gold's rows, or was wrongly taken to."""
+        studied = {mapping: self._study(mapping) for mapping in (*survey.tables, *survey.others)}
+        found = [(mapping, lesson) for mapping, lesson in studied.items() if lesson.columns]
+        wrong = [each for each in survey.tables if not studied[each].columns and self._lacks(each)]
+        return found + [(each, LayoutLesson(ignored=True)) for each in wrong] if found else []
+
+    def _study(self, mapping: Mapping) -> LayoutLesson:
+        columns: dict[str, str] = {}
+        taken: dict[str, str] = {}
+        for _, key, name, lines in sorted(self._matches(mapping), key=lambda each: -each[0]):
+            if key not in columns and name not in columns.values():
+                columns[key] = name
+                taken |= {name: lines} if lines else {}
+        if 2 * len(columns) < len(self.values) or len(columns) < min(2, len(self.values)):
             return LayoutLesson()
         for name, key in mapping.columns.items():
-            is_moved = name not in self.values or name in lesson.columns.values()
-            if is_moved and mapping.grid.shapes[key]:
-                lesson.columns.setdefault(key, "")
-        return lesson
+            is_wrong = name not in self.values or name in columns.values()
+            if is_wrong and mapping.grid.shapes[key]:
+                columns.setdefault(key, "")
+        unfilled = tuple(name for name in self.wanted.targets if name not in self.values)
+        return LayoutLesson(columns, taken, unfilled)
 
-    def lacks(self, mapping: Mapping) -> bool:
+    def _matches(self, mapping: Mapping) -> Iterator[tuple[float, str, str, str]]:
+        """How well each column agrees with each field, and on how many of its lines."""
+        for key in mapping.grid.shapes:
+            texts = {lines: self._texts(mapping, key, lines) for lines in _LINES}
+            is_slight = len(set(texts["first"])) < 2 and len("".join(texts["first"][:1])) < 3
+            for name, target in self.wanted.targets.items():
+                usual = lines_taken(target)
+                options = [usual, *(lines for lines in _LINES if texts[lines] != texts[usual])]
+                shares = {lines: self.share(target, texts[lines]) for lines in options}
+                lines = max(shares, key=shares.__getitem__)
+                # Equal columns, as price and amount are for single items, stay as they were read.
+                is_kept = mapping.columns.get(name) == key
+                if shares[lines] >= _AGREES and (is_kept or not is_slight):
+                    yield shares[lines] + 0.1 * is_kept, key, name, lines * (len(options) > 1)
+
+    def _lacks(self, mapping: Mapping) -> bool:
         """Whether a table's rows are none of the gold's."""
         shares = [
             self.share(self.wanted.targets[name], self._texts(mapping, key, "wrapped"))

@@ -1,5 +1,6 @@
 """Which column fills which field: by lessons, headings, arithmetic, and last by elimination."""
 
+import re
 from collections.abc import Set
 from functools import cached_property
 from itertools import combinations, pairwise
@@ -18,6 +19,7 @@ _PROSE_GUESS = 0.44
 _BY_VALUES = 0.8
 _ROWS_TO_TRY = 12
 _TEXTS = 60
+_CENTS = re.compile(r"[.,]\d\d")
 
 
 class Mapping:
@@ -177,7 +179,7 @@ class Mapping:
                     return 2.0
                 named = self._merits.get((name, key), 0.0)
                 against = 0.3 * (not named and is_known(self.grid.names.get(key, "")))
-                is_whole = all(value is None or value % 1 == 0 for value in figures.get(key, ()))
+                is_whole = not any(_CENTS.search(text) for text in self._texts(key)[:_ROWS_TO_TRY])
                 counts = 0.1 * is_whole * ("quantity" in self._wanted.targets[name].concepts)
                 return named - against + counts + 0.001 * order.get(key, 0) * fields.index(name)
 

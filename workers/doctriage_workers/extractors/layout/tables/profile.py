@@ -72,11 +72,11 @@ class Profile:
         has_amount = not figures.isdisjoint(self.amounts)
         if not self.usual or len(sound) < 2 or len(clashes) > (hits >= 4):
             return Fit.NONE
-        if self.typed.intersection(self.usual) and not figures:
-            return Fit.NONE
-        if not self.typed.intersection(self.usual) and not has_amount:
-            if self.usual[0] not in cells or hits < 0.7 * len(self.usual):
+        if self.typed.intersection(self.usual):
+            if not figures:
                 return Fit.NONE
+        elif not has_amount and (self.usual[0] not in cells or hits < 0.7 * len(self.usual)):
+            return Fit.NONE
         if hits == len(self.usual) and not clashes:
             return Fit.FULL
         if self.lead in figures and (has_amount or hits >= 0.5 * len(self.usual)):

@@ -10,7 +10,7 @@ from doctriage_shared.tasks.schema import Table, show_path
 from doctriage_shared.tasks.shaping import shape
 from doctriage_workers.extractors.layout.tables.assembly import Item, assemble
 from doctriage_workers.extractors.layout.tables.cells import Row, rows_of
-from doctriage_workers.extractors.layout.tables.completeness import add_up, doubts
+from doctriage_workers.extractors.layout.tables.completeness import audit
 from doctriage_workers.extractors.layout.tables.entries import Entry
 from doctriage_workers.extractors.layout.tables.itemized import itemized
 from doctriage_workers.extractors.layout.tables.labels import guess_labels
@@ -21,7 +21,6 @@ from doctriage_workers.extractors.layout.tables.sections import headless_layout
 from doctriage_workers.extractors.layout.tables.survey import Survey
 from doctriage_workers.extractors.layout.tables.values import Flat, nested, typed_items
 from doctriage_workers.extractors.layout.tables.wanted import Wanted
-
 
 _MANY_CARDS = 20
 
@@ -118,7 +117,7 @@ def _attempts(
     if first.items and is_sound and not (first.doubts and first.guessed):
         return
     plain = survey()
-    inside = [row for row in rows if plain.scope is None or row in plain.scope]
+    inside = [row for row in rows if plain.covers(row)]
     if len(wanted.targets) == 1:
         yield _attempt(plain, listed(rows, wanted), places)
         return
@@ -130,9 +129,9 @@ def _attempts(
 
 
 def _attempt(survey: Survey, entries: list[Entry], places: Places) -> Attempt:
-    items, scraps = assemble(entries, survey.wanted)
-    flats = typed_items(items, survey.wanted, places)
+    unfilled = {name for mapping in survey.tables for name in mapping.lesson.unfilled}
+    assembled = assemble(entries, survey.wanted, unfilled)
+    flats = typed_items(assembled.items, survey.wanted, places)
     guessed = {name for mapping in survey.tables for name in mapping.guessed}
-    added = add_up(survey, entries, items, flats)
-    found = list(doubts(survey, entries, items, scraps, added))
-    return Attempt(survey, items, flats, found, guessed, added.last is not None)
+    doubts, is_confirmed = audit(survey, entries, assembled, flats)
+    return Attempt(survey, assembled.items, flats, doubts, guessed, is_confirmed)

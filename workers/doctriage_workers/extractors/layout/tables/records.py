@@ -30,6 +30,10 @@ class Record:
     lines: list[Placed]
     cells: dict[str, list[Cell]] = field(default_factory=dict)
 
+    def follows(self, above: "Record", lines: float) -> bool:
+        """Whether the gap after the record above is less than so many lines."""
+        return self.lines[0].row.gap_after(above.lines[-1].row) < lines * self.anchor.row.height
+
 
 @dataclass(slots=True)
 class Body:
@@ -142,7 +146,7 @@ class Gatherer:
 
     def _is_summary(self, placed: Placed, summary: Summary, fit: Fit) -> bool:
         row, lead = placed.row, self._profile.lead
-        if not any(cell.shape not in ("text", "blank") for cell in row.cells):
+        if not row.has_figures:
             return False
         if summary == "carried":
             return True

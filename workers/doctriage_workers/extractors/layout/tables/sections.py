@@ -23,6 +23,11 @@ class Part(NamedTuple):
     heading: list[Row]
     body: list[Row]
 
+    @property
+    def title(self) -> str:
+        """The text of a lone line just above the heading."""
+        return self.above[0].text if self.above and len(self.above[0].cells) == 1 else ""
+
 
 class Section(NamedTuple):
     """One page of a part, its rows placed in columns. Only the first page is `headed`."""
@@ -39,6 +44,10 @@ class Layout(NamedTuple):
     key: str
     names: dict[str, str]
     sections: list[Section]
+
+    @property
+    def heading_rows(self) -> list[Row]:
+        return [row for section in self.sections if section.headed for row in section.part.heading]
 
 
 def parts_of(rows: list[Row], wanted: Wanted) -> list[Part]:

@@ -7,6 +7,8 @@ from typing import NamedTuple
 
 from doctriage_workers.extractors.layout.glossary import words_of
 
+LONGEST_LABEL = 80
+
 _SECOND_SENSE = 0.85
 _LONGEST_PHRASE = 3
 _PER = ("per", "pro", "je", "par", "por")
@@ -124,5 +126,5 @@ def concepts_of(text: str) -> set[str]:
 
 def is_known(text: str) -> bool:
     """Whether most of a text's terms are ones that head columns."""
-    terms = terms_of(fold(text))
+    terms = terms_of(fold(text)) if len(text) <= LONGEST_LABEL else ()
     return 2 * sum(bool(term.senses) for term in terms) > len(terms)

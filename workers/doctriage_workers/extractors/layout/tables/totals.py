@@ -17,10 +17,10 @@ _MOST_FIGURES = 16
 
 
 class Total(NamedTuple):
-    """A line that sums up, after `count` rows. `stated` has its figures by their columns' fields."""
+    """A line that sums up, `after` so many rows. `stated` has its figures by field."""
 
     row: Row
-    count: int
+    after: int
     stated: Mapping[str, str]
 
 
@@ -63,7 +63,7 @@ def tally(
     waiting = list(reversed(starts))
     blocks: list[tuple[list[Total], set[str], int]] = []
     last = 0
-    for count, group in groupby((t for t in totals if t.count), key=lambda total: total.count):
+    for count, group in groupby((t for t in totals if t.after), key=lambda total: total.after):
         block = list(group)
         while waiting and waiting[-1] < count:
             start = waiting.pop()
@@ -76,13 +76,13 @@ def tally(
         for each in sums.values():
             each.starts.add(each.before[count])
         last = count
-    confirmed = max((block[0].count for block, met, _ in blocks if met), default=0)
+    confirmed = max((block[0].after for block, met, _ in blocks if met), default=0)
     return Tally(confirmed, list(_faults(blocks, sums, decimal)))
 
 
 def _is_met(sums: _Sums, block: Sequence[Total], name: str, decimal: str | None) -> bool:
     """By a figure of the block, or by one before or after a tax or a discount that it shows."""
-    count = block[0].count
+    count = block[0].after
     figures = [
         value
         for total in block[:_MOST_FIGURES]
@@ -104,7 +104,7 @@ def _faults(
 ) -> Iterator[str]:
     met_in = Counter(name for _, met, _ in blocks for name in met)
     for block, met, last in blocks:
-        count = block[0].count
+        count = block[0].after
         stated = {
             name: figure
             for total in reversed(block)
@@ -119,6 +119,6 @@ def _faults(
                 (figure is not None and (not met or is_usual)) or (is_usual and not met)
             ):
                 printed = "the total" if figure is None else show_number(figure)
-                where = f"line {block[0].row.line.number + 1}"
-                yield f"rows {last + 1} to {count} add up to {show_number(added)}, not {printed} ({where})"
+                line, rows = block[0].row.line.number + 1, f"rows {last + 1} to {count}"
+                yield f"{rows} add up to {show_number(added)}, not {printed} (line {line})"
                 break

@@ -9,6 +9,7 @@ from doctriage_shared.tasks.schema import Field, Group, Node, Table
 from doctriage_shared.text import squash
 from doctriage_workers.extractors.layout.tables.cells import Shape
 from doctriage_workers.extractors.layout.tables.terms import (
+    LONGEST_LABEL,
     Term,
     concepts_of,
     fold,
@@ -21,7 +22,6 @@ SURE = 0.85
 LIKELY = 0.5
 POSSIBLE = 0.3
 
-_LONGEST_LABEL = 80
 _VAGUE = frozenset({"number", "date", "name", "type", "amount"})
 _VAGUE_WEIGHT = 0.3
 _UNKNOWN_WEIGHT = 0.4
@@ -130,7 +130,7 @@ class Names:
         is_own = self._uses[key[-1].stem] == 1 and _weight(key[-1]) == 1
         if len(heading) == 1 and matches[-1] > 0.9 and is_own:
             by_name = max(by_name, 0.78)  # The noun of its name, which no other field shares.
-        telling = min(1.0, 0.4 + 0.3 * sum(weights))
+        telling = min(1.0, 0.25 + 0.6 * sum(weights))
         return float(max(by_name + 0.05 * in_description, _DESCRIBED * in_description**2 * telling))
 
     def _is_implied(self, term: Term, target: Target) -> float:
@@ -185,7 +185,7 @@ class Wanted:
 
     def scores(self, label: str) -> dict[str, float]:
         """The fields that a heading or a label may name, each with a score of about 0.3 to 1."""
-        if len(label) > _LONGEST_LABEL:
+        if len(label) > LONGEST_LABEL:
             return {}
         folded = fold(label)
         scores = self._names.scores(folded)
@@ -196,6 +196,18 @@ class Wanted:
 
     def best(self, label: str) -> float:
         return max(self.scores(label).values(), default=0.0)
+
+    def is_parent(self, target: Target) -> bool:
+        """Whether a field is the outer row's, in a table whose rows have rows."""
+        is_nested = any(each.field.table != self.table.name for each in self.targets.values())
+        return is_nested and target.field.table == self.table.name
+
+    def is_the_documents(self, label: str, name: str) -> bool:
+        """Whether a label names a field outside the arrays, such as the date of issue."""
+        outside = _outside(self.task)
+        key = self.targets[name].key
+        scores = outside.scores(fold(label)).items()
+        return any(score >= LIKELY and outside.targets[own].key != key for own, score in scores)
 
     @property
     def has_siblings(self) -> bool:
@@ -236,6 +248,11 @@ def _names(task: RecordTask, name: str) -> Names:
 def _arrays(task: RecordTask) -> Names:
     """The outer arrays, each as if it were a field."""
     return Names([Field(t.name, "any", t.description) for t in outer_tables(task)], "")
+
+
+@lru_cache(maxsize=64)
+def _outside(task: RecordTask) -> Names:
+    return Names([field for field in task.fields.values() if field.table is None], "")
 
 
 def outer_tables(task: RecordTask) -> list[Table]:
