@@ -9,7 +9,7 @@ from doctriage_shared.store.store import Store, TaskRow
 
 
 class ResultPage(Struct, frozen=True):
-    """Give `cursor` as `since` for what follows: at once if there is `more`, or else later."""
+    """Give `cursor` as `since` for what follows: at once if there may be `more`, or else later."""
 
     task: str
     results: list[Result]
@@ -20,8 +20,6 @@ class ResultPage(Struct, frozen=True):
 def result_page(
     store: Store, row: TaskRow, everything: bool, since: int | None, limit: int
 ) -> ResultPage:
-    found = list(islice(results(store, row, everything, since), limit + 1))
-    more = len(found) > limit
-    return ResultPage(
-        row.name, found[:limit], found[limit - 1].cursor if more else row.changes, more
-    )
+    found = list(islice(results(store, row, everything, since), limit))
+    cursor = found[-1].cursor if len(found) == limit else row.changes
+    return ResultPage(row.name, found, cursor, more=cursor < row.changes)

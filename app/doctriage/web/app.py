@@ -51,7 +51,7 @@ def _openapi() -> OpenAPIConfig:
         "doctriage",
         version("doctriage"),
         description='An error is {"error": a sentence, "problems": what is wrong with an answer}.',
-        path="/api",
+        path="/api/schema",
         render_plugins=[JsonRenderPlugin()],
         components=Components(security_schemes={"token": SecurityScheme("http", scheme="bearer")}),
         security=[{"token": []}],

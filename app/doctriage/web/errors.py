@@ -2,11 +2,11 @@
 
 from typing import Any
 
-from litestar import Response
+from litestar import Request, Response
 from litestar.exceptions import HTTPException, ValidationException
 from litestar.exceptions.http_exceptions import RequestEntityTooLarge
 
-from doctriage.web.call import MAX_BODY_BYTES, MAX_FILES, Call
+from doctriage.web.call import MAX_BODY_BYTES, MAX_FILES
 from doctriage.web.rendering import render
 from doctriage_shared.errors import (
     BadAnswer,
@@ -36,10 +36,12 @@ _TOO_LARGE = (
 )
 
 
-def explain(call: Call, error: Exception) -> Response[Any]:
+def explain(request: Request[Any, Any, Any], error: Exception) -> Response[Any]:
     status, message = _status_and_message(error)
     message = whole_characters(message[:1000])
-    if not call.scope["path"].startswith("/api"):
+    if isinstance(error, ValidationException) and (hint := request.route_handler.opt.get("hint")):
+        message += f": {hint}"
+    if not request.scope["path"].startswith("/api"):
         if status == 401:
             return render("login.html", status)
         return render("error.html", status, message=message)

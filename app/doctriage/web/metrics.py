@@ -1,4 +1,4 @@
-"""Prometheus metrics. All but the requests' times are read from the store, so any server has them."""
+"""Prometheus metrics. All but the requests' times come from the store, so any server has them."""
 
 import time
 from collections.abc import Callable, Iterator

@@ -71,7 +71,7 @@ def home(request: Call) -> Redirect:
 @get("/review", role="review", sync_to_thread=True)
 def review(request: Call, task: FromQuery[str | None] = None) -> Response[str]:
     row = _chosen(request, task)
-    return _page(request, "review" if row else "empty", row and row.name)
+    return _page(request, "review" if row else "empty", row.name if row else None)
 
 
 @get("/documents", sync_to_thread=True)
@@ -100,7 +100,8 @@ def document(request: Call, id: FromPath[str]) -> Response[str]:
 @get("/upload", role="submit", sync_to_thread=True)
 def upload(request: Call, task: FromQuery[str | None] = None) -> Response[str]:
     row, choices = _chosen(request, task), task_names(request.store)
-    return _page(request, "upload", row and row.name, choices=choices, most=MAX_FILE_BYTES)
+    name = row.name if row else None
+    return _page(request, "upload", name, choices=choices, most=MAX_FILE_BYTES)
 
 
 @get("/dashboard", sync_to_thread=True)

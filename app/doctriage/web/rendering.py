@@ -8,7 +8,7 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 from litestar import MediaType, Response
 
 
-def render(template: str, status: int = 200, **values: Any) -> Response[str]:
+def render(template: str, status: int = 200, /, **values: Any) -> Response[str]:
     page = _TEMPLATES.get_template(template).render({"holder": None, "task": None} | values)
     return Response(page, status_code=status, media_type=MediaType.HTML)
 

@@ -18,8 +18,9 @@ from doctriage.service.viewing import View
 from doctriage.web.call import MAX_UPLOAD_BYTES, Call
 from doctriage.web.downloads import download
 from doctriage_shared.content import Box
-from doctriage_shared.errors import UsageError
 from doctriage_shared.sources import Source
+
+_HOW_TO_UPLOAD = "send multipart/form-data, with each file as a part named `file`"
 
 
 class Upload(Struct):
@@ -28,8 +29,6 @@ class Upload(Struct):
     file: list[UploadFile]
 
     def sources(self) -> list[Source]:
-        if not all(isinstance(part, UploadFile) for part in self.file):
-            raise UsageError("each part named `file` must be a file with a name")
         return uploaded((part.filename, part.file) for part in self.file)
 
 
@@ -52,6 +51,7 @@ class Enqueued(Struct):
     role="submit",
     status_code=202,
     request_max_body_size=MAX_UPLOAD_BYTES,
+    hint=_HOW_TO_UPLOAD,
     sync_to_thread=True,
 )
 def enqueue_files(
@@ -86,6 +86,7 @@ def _enqueue(request: Call, sources: list[Source], task: str | None, urgent: boo
     role="submit",
     status_code=200,
     request_max_body_size=MAX_UPLOAD_BYTES,
+    hint=_HOW_TO_UPLOAD,
     sync_to_thread=True,
 )
 def features(request: Call, data: MultipartBody[Upload]) -> list[Labelled]:

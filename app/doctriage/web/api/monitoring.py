@@ -1,4 +1,6 @@
-"""Health and metrics."""
+"""Health, metrics, and the description of the API."""
+
+from typing import Any
 
 from litestar import Response, get
 
@@ -18,4 +20,10 @@ def metrics(request: Call) -> Response[bytes]:
     return Response(request.services.metrics.text(), media_type="text/plain; version=0.0.4")
 
 
-ROUTES = [health, metrics]
+@get("/openapi.json", sync_to_thread=True)
+def openapi(request: Call) -> dict[str, Any]:
+    """This description."""
+    return request.app.openapi_schema.to_schema()
+
+
+ROUTES = [health, metrics, openapi]

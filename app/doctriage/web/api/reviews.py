@@ -31,8 +31,8 @@ def next_claim(
     request: Call, task: FromQuery[str | None] = None, id: FromQuery[str | None] = None
 ) -> Response[Claim | None]:
     """Take the next assignment, or 204 if none waits. With `id`, take that document's."""
-    name = request.stored(task).name if id is None else None
-    found = request.triage.claim(name, reviewer=request.user.name, id=id)
+    name = request.stored(task).name if task or not id else None
+    found = request.triage.claim(name, reviewer=request.user.name, id=id or None)
     return Response(found, status_code=200 if found else 204)
 
 

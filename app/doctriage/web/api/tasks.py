@@ -13,6 +13,7 @@ from msgspec import Struct
 from doctriage.service.paging import ResultPage, result_page
 from doctriage.service.queues import reviews_wanted
 from doctriage.service.remote import check_extractors, known_task
+from doctriage.service.results import PAGE
 from doctriage.service.status import Status, TaskStatus
 from doctriage.web.access import require
 from doctriage.web.call import Call
@@ -84,7 +85,7 @@ def results(
     task: FromQuery[str | None] = None,
     since: FromQuery[int | None] = None,
     all: FromQuery[bool] = False,
-    limit: Annotated[int, QueryParameter(ge=1, le=MAX_RESULTS)] = 100,
+    limit: Annotated[int, QueryParameter(ge=1, le=MAX_RESULTS)] = PAGE,
 ) -> ResultPage:
     """Accepted and reviewed documents. With `all`, which is for admins, drafts and failures too."""
     if all:

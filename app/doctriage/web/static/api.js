@@ -25,7 +25,9 @@ export function link(path, query = {}) {
 export function parse(text) {
   if (!/\d{16}/.test(text)) return JSON.parse(text);
   return JSON.parse(text, (_, value, written) =>
-    Number.isInteger(value) && !Number.isSafeInteger(value) && written ? JSON.rawJSON(written.source) : value,
+    Number.isInteger(value) && !Number.isSafeInteger(value) && written
+      ? JSON.rawJSON(written.source)
+      : value,
   );
 }
 
@@ -43,7 +45,11 @@ export async function call(method, path, body, options = {}) {
   }
   clockAhead = Date.parse(reply.headers.get("date")) - Date.now() || 0;
   if (reply.ok) return text ? parse(text) : null;
-  if (reply.status === 401) throw new Refused(401, { error: "your login has ended: reload to log in again" });
+  if (reply.status === 401)
+    throw new Refused(401, { error: "your login has ended: reload to log in again" });
   const isOurs = reply.headers.get("content-type")?.includes("json");
-  throw new Refused(reply.status, isOurs ? parse(text) : { error: `the server answered ${reply.status}` });
+  throw new Refused(
+    reply.status,
+    isOurs ? parse(text) : { error: `the server answered ${reply.status}` },
+  );
 }

@@ -26,15 +26,19 @@ const ACTIONS = {
   },
 };
 
-for (const [name, action] of Object.entries(ACTIONS)) {
-  byId(name)?.addEventListener("click", () => action().catch((error) => tell(byId("message"), error)));
+for (const button of desk.querySelectorAll("footer button")) {
+  button.onclick = () => ACTIONS[button.id]().catch((error) => tell(byId("message"), error));
+  button.disabled = false;
 }
 makeResizable(desk, byId("divider"));
 
 try {
   const { viewer, edit } = await openDocument(id);
   byId("paper").append(viewer.element);
-  addEventListener("keydown", (event) => viewer.press({ ...readKey(event), target: event.target }) && event.preventDefault());
+  addEventListener(
+    "keydown",
+    (event) => viewer.press({ ...readKey(event), target: event.target }) && event.preventDefault(),
+  );
   const data = parse(desk.dataset.data);
   if (data) {
     const editor = edit({ data });

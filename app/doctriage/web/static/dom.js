@@ -9,6 +9,10 @@ export function el(tag, properties = {}, ...children) {
 
 export const byId = (id) => document.getElementById(id);
 
+/** As `onmousedown`, leaves the cursor in the field that has it. */
+export const keepFocus = (event) => event.preventDefault();
+
 export const sentence = (text) => text.charAt(0).toUpperCase() + text.slice(1);
 
-export const counted = (count, noun) => `${count.toLocaleString()} ${noun}${count === 1 ? "" : "s"}`;
+export const counted = (count, noun) =>
+  `${count.toLocaleString()} ${noun}${count === 1 ? "" : "s"}`;

@@ -41,6 +41,7 @@ export class Edits {
 /** Everyone's, from this age up. */
 export function forgetEdits(milliseconds = 0) {
   for (const key of keysUnder(PREFIX)) {
-    if (Date.now() - parse(localStorage.getItem(key)).at >= milliseconds) localStorage.removeItem(key);
+    if (Date.now() - parse(localStorage.getItem(key)).at >= milliseconds)
+      localStorage.removeItem(key);
   }
 }

@@ -8,7 +8,8 @@ const IDLE_SECONDS = 600;
 /** The document was taken up again, and is no longer what the reviewer has been looking at. */
 export class Changed extends Error {}
 
-const act = (claim, action, body, options) => call("POST", `/claims/${claim.claim}/${action}`, body, options);
+const act = (claim, action, body, options) =>
+  call("POST", `/claims/${claim.claim}/${action}`, body, options);
 
 const shownOf = ({ data, reviews }) => JSON.stringify([data, reviews]);
 
@@ -28,7 +29,8 @@ export class Queue {
 
   constructor(task) {
     this.#task = task;
-    for (const kind of ["keydown", "pointerdown"]) addEventListener(kind, () => (this.#activeAt = Date.now()), true);
+    for (const kind of ["keydown", "pointerdown"])
+      addEventListener(kind, () => (this.#activeAt = Date.now()), true);
   }
 
   /** Takes that document, or the next one if any waits. */
@@ -46,7 +48,10 @@ export class Queue {
   /** Submits, skips or rejects. A claim that has expired is first taken up again. */
   async finish(action, body) {
     const { job } = this;
-    const done = await act(job.claim, action, body).then((reply) => ({ reply }), unless((error) => error.isLost));
+    const done = await act(job.claim, action, body).then(
+      (reply) => ({ reply }),
+      unless((error) => error.isLost),
+    );
     if (done) return done.reply;
     const before = job.claim;
     job.claim = await call("POST", link("/claims", { id: before.id }));
@@ -88,7 +93,10 @@ export class Queue {
     clearTimeout(this.#renewal);
     if (!this.job) return;
     const left = this.job.claim.expires_at - serverTime();
-    this.#renewal = setTimeout(() => this.#renew(), 1000 * (left > 3 ? Math.min(left / 3, 60) : 10));
+    this.#renewal = setTimeout(
+      () => this.#renew(),
+      1000 * (left > 3 ? Math.min(left / 3, 60) : 10),
+    );
   }
 
   /** The claims of a reviewer who has walked away are left to expire. */

@@ -9,6 +9,8 @@ import { tell } from "./message.js";
 import { Changed, Queue } from "./queue.js";
 
 const POLL_MILLISECONDS = 3000;
+// A second press this soon after an approval is a slip: no one has read the next document.
+const GLANCE_MILLISECONDS = 300;
 const KEYS = [
   ["Enter", "Approve, when no field has the cursor"],
   ["Ctrl+Enter", "Approve, from anywhere"],
@@ -29,7 +31,7 @@ let editor = null;
 let isBusy = false;
 let hasHesitated = false;
 let finishedId = null;
-let poll;
+let finishedAt = -Infinity;
 
 const say = (...news) => tell(byId(queue.job ? "message" : "idle-message"), ...news);
 const rest = () => byId("approve").focus();
@@ -73,19 +75,19 @@ function show() {
   editor?.close();
   editor = null;
   hasHesitated = false;
-  clearTimeout(poll);
   desk.hidden = !job;
   byId("idle").hidden = Boolean(job);
   history.replaceState(null, "", link("/review", { task, id: job?.claim.id }));
   if (job) open(job);
-  else poll = setTimeout(alone(advance), POLL_MILLISECONDS);
 }
 
 function open({ claim, viewer, edit }) {
   const kept = edits.load(claim.id);
   editor = edit({ claim, data: kept ?? claim.data, onChange: keepEdits, onDone: rest });
   desk.dataset.id = claim.id;
-  byId("name").replaceChildren(el("a", { href: `/documents/${claim.id}`, title: "History" }, claim.names[0]));
+  byId("name").replaceChildren(
+    el("a", { href: `/documents/${claim.id}`, title: "History" }, claim.names[0]),
+  );
   byId("paper").replaceChildren(viewer.element);
   byId("form").replaceChildren(editor.element);
   byId("form").scrollTop = 0;
@@ -117,11 +119,13 @@ async function moveOn(news, mayReturn) {
   edits.drop(id);
   finishedId = mayReturn ? id : null;
   await advance();
+  finishedAt = performance.now();
   if (queue.job && edits.load(queue.job.claim.id)) return;
   say(`${news} ${names[0]}`, mayReturn && button("Reopen", goBack, kbd(chord("b"))));
 }
 
 const approve = alone(async () => {
+  if (performance.now() - finishedAt < GLANCE_MILLISECONDS) return;
   const doubt = !hasHesitated && (await editor.hesitation());
   if (doubt) {
     hasHesitated = true;
@@ -160,10 +164,16 @@ function askToReject() {
 
 function showKeys() {
   const rows = [...KEYS, ...editor.keys].map(([keys, meaning]) => [
-    el("dt", {}, keys.split(" ").flatMap((key) => [" ", kbd(key)])),
+    el(
+      "dt",
+      {},
+      keys.split(" ").flatMap((key) => [" ", kbd(key)]),
+    ),
     el("dd", {}, meaning),
   ]);
-  byId("keys").querySelector("dl").replaceChildren(...rows.flat());
+  byId("keys")
+    .querySelector("dl")
+    .replaceChildren(...rows.flat());
   byId("keys").showModal();
 }
 
@@ -174,7 +184,8 @@ function actionOf(event, key) {
   if (key.command === "b") return goBack;
   if (!editor) return null;
   const isResting = [byId("approve"), document.body].includes(event.target);
-  if (event.key === "Enter" && (event.ctrlKey || event.metaKey || (key.key && isResting))) return approve;
+  if (event.key === "Enter" && (event.ctrlKey || event.metaKey || (key.key && isResting)))
+    return approve;
   return COMMANDS[key.command];
 }
 
@@ -184,7 +195,10 @@ addEventListener("keydown", (event) => {
   const action = actionOf(event, key);
   if (action && !event.repeat) action();
   // What was typed while an answer is on its way would be lost with that document.
-  const isUsed = action || (isBusy && key.key) || (editor && (queue.job?.viewer.press(key) || editor.press(key)));
+  const isUsed =
+    action ||
+    (isBusy && key.key) ||
+    (editor && (queue.job?.viewer.press(key) || editor.press(key)));
   if (isUsed) event.preventDefault();
 });
 
@@ -200,6 +214,7 @@ for (const control of document.querySelectorAll("[data-command]")) {
 byId("approve").onclick = approve;
 byId("rejecting").onclose = ({ target }) => target.returnValue && reject();
 makeResizable(desk, byId("divider"));
+setInterval(() => queue.job || alone(advance)(), POLL_MILLISECONDS);
 
 /** Begins with the document in the address, or with one that has unsent edits. */
 alone(async () => {

@@ -30,12 +30,18 @@ async function send(file, name, query) {
   const refused = documents.find(({ problem }) => problem);
   if (documents.length === 1) return documents[0];
   const stored = counted(documents.filter(({ problem }) => !problem).length, "document");
-  return { batch: `${stored} stored`, problem: refused && `${stored} stored, but ${refused.problem}` };
+  return {
+    batch: `${stored} stored`,
+    problem: refused && `${stored} stored, but ${refused.problem}`,
+  };
 }
 
 function describe(name, { id, problem, batch, new: isNew }) {
   const news = problem ? sentence(problem) : (batch ?? (isNew ? "Stored" : "Already stored"));
-  return [el("td", {}, id ? el("a", { href: `/documents/${id}` }, name) : name), el(problem ? "td.bad" : "td", {}, news)];
+  return [
+    el("td", {}, id ? el("a", { href: `/documents/${id}` }, name) : name),
+    el(problem ? "td.bad" : "td", {}, news),
+  ];
 }
 
 function summarise(task) {
@@ -50,7 +56,7 @@ async function addEntry(entry) {
   if (/^(\.|~\$|thumbs\.db$|desktop\.ini$)/i.test(entry.name)) return;
   if (entry.isFile) return entry.file((file) => add(file, entry.fullPath.slice(1)));
   const reader = entry.createReader();
-  for (let found; (found = await new Promise((resolve) => reader.readEntries(resolve))).length; ) {
+  for (let found; (found = await new Promise((resolve) => reader.readEntries(resolve))).length;) {
     for (const each of found) await addEntry(each);
   }
 }

@@ -54,7 +54,8 @@ export class Checks {
       if (cell) cell.place ??= [this.#host.text.range(start, end)];
     }
     const broken = checked.sums.flatMap((sum) => sum.broken);
-    for (const { path = [], text } of [...broken, ...checked.problems]) Object.assign(index.get(keyOf(path)) ?? {}, { fault: text });
+    for (const { path = [], text } of [...broken, ...checked.problems])
+      Object.assign(index.get(keyOf(path)) ?? {}, { fault: text });
     this.broken = broken[0]?.text;
     this.element.replaceChildren(...checked.sums.map((sum) => this.#line(sum, index)));
     this.#host.onChecked(cells.map(([, cell]) => cell));
@@ -64,10 +65,23 @@ export class Checks {
     if (holds === false) {
       const more = broken.length > 1 ? `, and ${broken.length - 1} more` : "";
       const onclick = () => this.#host.go(index.get(keyOf(broken[0].path)));
-      return el("button.jump.bad", { tabIndex: -1, onclick }, `✗ ${sentence(broken[0].text)}${more}`);
+      return el(
+        "button.jump.bad",
+        { tabIndex: -1, onclick },
+        `✗ ${sentence(broken[0].text)}${more}`,
+      );
     }
-    const plain = written.replace(/\w+\./g, (name) => (/\d\./.test(name) ? name : "")).replaceAll("_", " ").replaceAll("*", "×").replace(/\bsum\(/g, "sum of (").replace(/(?:optional)?\(([\w ]+)\)/g, "$1");
+    const plain = written
+      .replace(/\w+\./g, (name) => (/\d\./.test(name) ? name : ""))
+      .replaceAll("_", " ")
+      .replaceAll("*", "×")
+      .replace(/\bsum\(/g, "sum of (")
+      .replace(/(?:optional)?\(([\w ]+)\)/g, "$1");
     const outcome = value === null ? "" : `: ${shown(value)}`;
-    return el(holds ? "div.holds" : "div.faint", {}, holds ? `✓ ${sentence(plain)}${outcome}` : `– ${sentence(plain)}: a value is empty`);
+    return el(
+      holds ? "div.holds" : "div.faint",
+      {},
+      holds ? `✓ ${sentence(plain)}${outcome}` : `– ${sentence(plain)}: a value is empty`,
+    );
   }
 }

@@ -4,11 +4,22 @@ import { el, sentence } from "../dom.js";
 import { chord, UNDO } from "../keys.js";
 import { Checks } from "./checks.js";
 import { compared } from "./compared.js";
-import { columnsOf } from "./grid.js";
 import { cellOfInput, showState, showValue } from "./inputs.js";
 import { layOut } from "./layout.js";
-import { build, cellsOf, dataOf, indexOf, isCell, keyOf, rowsAround, shown, written } from "./model.js";
+import {
+  build,
+  cellsOf,
+  columnsOf,
+  dataOf,
+  indexOf,
+  isCell,
+  keyOf,
+  rowsAround,
+  shown,
+  written,
+} from "./model.js";
 import { annotate, remarksOn } from "./remarks.js";
+import { added, removed, replaced, rowNumber, split } from "./rows.js";
 
 const needsALook = (cell) => cell.isDoubtful || cell.fault || cell.isNew;
 
@@ -48,14 +59,27 @@ export class RecordEditor {
     const cells = cellsOf(root);
     if (cells.every((cell) => cell.value === null)) for (const cell of cells) cell.isNew = true;
     const go = (cell) => this.go(cell);
-    this.#checks = new Checks(root, { check, go, text: viewer.text, onChecked: (all) => this.#showChecked(all) });
+    this.#checks = new Checks(root, {
+      check,
+      go,
+      text: viewer.text,
+      onChecked: (all) => this.#showChecked(all),
+    });
     const { elements, order } = layOut(root, this);
     this.#order = order;
     this.element = el(
       "div.record",
       { oninput: ({ target }) => this.#hear(cellOfInput.get(target)) },
-      findings.length > 0 && el("ul.findings.alert", {}, findings.map(({ text }) => el("li", {}, sentence(text)))),
-      claim?.reviews.length > 0 && compared(root, claim.reviews, (table, rows) => this.#takeRows(table, rows)),
+      findings.length > 0 &&
+        el(
+          "ul.findings.alert",
+          {},
+          findings.map(({ text }) => el("li", {}, sentence(text))),
+        ),
+      claim?.reviews.length > 0 &&
+        compared(root, claim.reviews, (table, rows) =>
+          this.#changeRows(table, replaced(table, rows)),
+        ),
       elements,
       this.#checks.element,
     );
@@ -71,7 +95,7 @@ export class RecordEditor {
     const cells = this.#cells();
     this.#choose(cells.find(needsALook) ?? cells[0]);
     await this.#checks.now();
-    this.#showPlace(true);
+    if (this.element.isConnected) this.#showPlace(true);
   }
 
   close() {
@@ -92,7 +116,9 @@ export class RecordEditor {
 
   point(problems) {
     const index = indexOf(this.#root);
-    this.go(problems.map(({ path = [] }) => index.get(keyOf(path))).find((part) => part && isCell(part)));
+    this.go(
+      problems.map(({ path = [] }) => index.get(keyOf(path))).find((part) => part && isCell(part)),
+    );
   }
 
   press({ command, undo, key, shift, target }) {
@@ -104,7 +130,8 @@ export class RecordEditor {
     else if (key === "Escape") this.#onDone();
     else if (key === "Enter" && inField && !shift) this.#next();
     else if (key === "Tab" && !inField && !shift && this.#current) this.go(this.#current);
-    else if (!inField && (key?.length === 1 || key === "Backspace" || key === "Delete")) return this.go(this.#current) && false;
+    else if (!inField && (key?.length === 1 || key === "Backspace" || key === "Delete"))
+      return this.go(this.#current) && false;
     else return false;
     return true;
   }
@@ -113,9 +140,9 @@ export class RecordEditor {
   command(letter, table = this.#table()) {
     const rival = this.#current?.rivals[letter - 1];
     if (rival) this.#take(this.#current, rival.value);
-    const action = { n: this.#addRow, p: this.#splitRow, d: this.#removeRow }[letter];
-    if (table) action?.call(this, table, table.rows.indexOf(table.grid.row));
-    return Boolean(action) || /^[1-9]$/.test(letter);
+    const change = { n: added, p: split, d: removed }[letter];
+    if (table && change) this.#changeRows(table, change(table, this.#current));
+    return Boolean(change) || /^[1-9]$/.test(letter);
   }
 
   /** Puts the cursor in a cell, with its value selected. */
@@ -130,7 +157,10 @@ export class RecordEditor {
   }
 
   #table() {
-    return (this.#current && rowsAround(this.#current).at(-1)?.parent) ?? this.#order.find((part) => part.rows);
+    return (
+      (this.#current && rowsAround(this.#current).at(-1)?.parent) ??
+      this.#order.find((part) => part.rows)
+    );
   }
 
   #choose(cell) {
@@ -167,7 +197,12 @@ export class RecordEditor {
   #hear(cell) {
     if (this.#typingIn !== cell) this.#undoing.push(this.#restorer(cell));
     this.#typingIn = cell;
-    Object.assign(cell, { value: written(cell.node, cell.input.value), isRaw: true, typed: undefined, picked: null });
+    Object.assign(cell, {
+      value: written(cell.node, cell.input.value),
+      isRaw: true,
+      typed: undefined,
+      picked: null,
+    });
     this.#show(cell);
     this.#changed();
   }
@@ -205,69 +240,45 @@ export class RecordEditor {
     this.#onChange();
   }
 
-  #addRow(table, at) {
-    const isInside = this.#current && rowsAround(this.#current).includes(table.grid.row);
-    this.#splice(table, isInside ? at + 1 : table.rows.length, 0, [this.#newRow(table, null)]);
-  }
-
-  /** What follows the cursor moves to a new row. With the cursor at an end, the row is copied. */
-  #splitRow(table, at) {
-    if (at < 0) return;
-    const column = columnsOf(table.rows[at]).indexOf(this.#current);
-    const { value = "", selectionStart: cut } = (column >= 0 && this.#current.input) || {};
-    const parts = [table.rows[at], cut > 0 && cut < value.length ? null : table.rows[at]].map((row) => this.#newRow(table, row && dataOf(row)));
-    if (cut > 0 && cut < value.length) {
-      [value.slice(0, cut), value.slice(cut)].forEach((text, n) => Object.assign(columnsOf(parts[n])[column], { value: text.trim(), isRaw: true }));
-    }
-    this.#splice(table, at, 1, parts, 1);
-  }
-
-  #removeRow(table, at) {
-    if (at >= 0 && rowsAround(this.#current ?? table).includes(table.grid.row)) this.#splice(table, at, 1, []);
-    else if (at >= 0) this.go(cellsOf(table.grid.row)[0]);
-  }
-
-  #takeRows(table, rows) {
-    this.#splice(table, 0, table.rows.length, rows.map((row) => build(table.node.row, row, table)));
-  }
-
-  #newRow(table, data) {
-    const row = build(table.node.row, data, table);
-    for (const cell of cellsOf(row)) cell.isNew = true;
-    return row;
-  }
-
-  /** Replaces `count` rows, and goes to the row `offset` after the first of them. */
-  #splice(table, at, count, added, offset = 0) {
-    const put = (rows, number) => {
-      for (const row of rowsAround(table)) row.parent.grid.choose(row);
-      table.rows = rows;
-      table.grid.redraw();
-      const row = rows[Math.min(number, rows.length - 1)] ?? null;
-      table.grid.choose(row);
-      this.#current?.field?.classList.remove("current");
-      this.#current = null;
-      this.go(cellsOf(row ?? rowsAround(table).at(-1) ?? table)[0]);
-      if (!this.#current) this.#onDone();
-    };
-    const before = table.rows;
-    this.#undoing.push(() => put(before, at));
-    put([...before.slice(0, at), ...added, ...before.slice(at + count)], at + offset);
+  #changeRows(table, change) {
+    if (!change) return;
+    const before = { rows: table.rows, choose: Math.max(rowNumber(table, this.#current), 0) };
+    this.#undoing.push(() => this.#putRows(table, before));
+    this.#putRows(table, change);
     this.#changed();
   }
 
+  #putRows(table, { rows, choose }) {
+    for (const row of rowsAround(table)) row.parent.grid.choose(row);
+    table.rows = rows;
+    table.grid.redraw();
+    const row = rows[Math.min(choose, rows.length - 1)] ?? null;
+    table.grid.choose(row);
+    this.#current?.field?.classList.remove("current");
+    this.#current = null;
+    this.go(cellsOf(row ?? rowsAround(table).at(-1) ?? table)[0]);
+    if (!this.#current) this.#onDone();
+  }
+
   #pick(ranges, event = {}) {
-    if (!this.isEditable || event.ctrlKey || event.metaKey) return this.go(this.#printedAt(ranges[0]));
+    if (!this.isEditable || event.ctrlKey || event.metaKey)
+      return this.go(this.#printedAt(ranges[0]));
     const cell = this.#current;
     if (!cell) return;
-    const words = ranges.map((range) => this.#viewer.text.of(range)).join(" ").replace(/[\s|]+/g, " ");
-    if (event.shiftKey) this.#take(cell, `${shown(cell.value)} ${words}`.trim(), [...(cell.place ?? []), ...ranges]);
+    const words = ranges
+      .map((range) => this.#viewer.text.of(range))
+      .join(" ")
+      .replace(/[\s|]+/g, " ");
+    if (event.shiftKey)
+      this.#take(cell, `${shown(cell.value)} ${words}`.trim(), [...(cell.place ?? []), ...ranges]);
     else this.#take(cell, words, ranges);
     this.go(cell);
   }
 
   #printedAt([start, end]) {
-    return this.#placed.find((cell) => cell.place?.some((range) => range[0] < end && start < range[1]));
+    return this.#placed.find((cell) =>
+      cell.place?.some((range) => range[0] < end && start < range[1]),
+    );
   }
 
   #hover(range) {
@@ -283,7 +294,10 @@ export class RecordEditor {
       if (cell.input) this.#show(cell);
     }
     this.#placed = cells.filter((cell) => cell.place);
-    this.#viewer.mark("placed", this.#placed.flatMap((cell) => cell.place));
+    this.#viewer.mark(
+      "placed",
+      this.#placed.flatMap((cell) => cell.place),
+    );
     this.#showPlace(false);
   }
 
@@ -299,14 +313,24 @@ export class RecordEditor {
 
   #show(cell) {
     showState(cell);
-    const remarks = cell.remarks ?? (cell === this.#current && rowsAround(cell).at(-1).parent.grid.remarks);
-    if (remarks) remarks.replaceChildren(...remarksOn(cell, (...taken) => this.#take(...taken)));
+    const remarks =
+      cell.remarks ?? (cell === this.#current && rowsAround(cell).at(-1).parent.grid.remarks);
+    const take = (value) => {
+      this.#take(cell, value);
+      this.go(cell);
+    };
+    if (remarks) remarks.replaceChildren(...remarksOn(cell, take));
   }
 
+  /** A cell that is empty, or not in the document, is looked for where the rest of its row is. */
   #showPlace(scroll) {
     const place = this.#current?.place ?? [];
+    const row = this.#current && rowsAround(this.#current).at(-1);
+    const around = row ? columnsOf(row).flatMap((cell) => cell.place ?? []) : [];
+    this.#viewer.mark("around", around);
     this.#viewer.mark("current", place);
-    if (scroll && place.length) this.#viewer.reveal(place[0]);
-    this.#viewer.cursor.rest(place[0]?.[0]);
+    const first = place[0] ?? around[0];
+    if (scroll && first) this.#viewer.reveal(first);
+    if (scroll) this.#viewer.cursor.rest(first?.[0]);
   }
 }

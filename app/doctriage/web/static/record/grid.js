@@ -1,15 +1,16 @@
-import { counted, el } from "../dom.js";
+import { counted, el, keepFocus } from "../dom.js";
 import { chord, kbd } from "../keys.js";
 import { clamp } from "../numbers.js";
 import { inputFor, isNumeric } from "./inputs.js";
-import { build, isCell, labelOf, leavesOf, shown } from "./model.js";
+import { build, cellsOf, columnsOf, labelOf, leavesOf, shown } from "./model.js";
 
 const ROW_HEIGHT = 28;
+const LETTER_WIDTH = 8.5;
+const CELL_PADDING = 18;
+const WIDEST_KEPT = 180;
 const SPARE_ROWS = 6;
 const ROWS_MEASURED = 200;
 const COMMANDS = { n: "Add", p: "Split", d: "Remove" };
-
-export const columnsOf = (row) => leavesOf(row).filter(isCell);
 
 /**
  * A table. Only the rows in view are on the page, so its length costs nothing. Tables within its
@@ -34,13 +35,42 @@ export class Grid {
     table.grid = this;
     const fields = columnsOf(build(table.node.row)).map((cell) => cell.node);
     this.#labels = fields.map((field) => labelOf(field, table.node.name));
-    const titles = fields.map((field, n) => el(isNumeric(field) ? "span.numeric" : "span", { title: field.description }, this.#labels[n]));
-    this.#scroller = el("div.grid", { tabIndex: -1, onscroll: () => this.#fill() }, el("div.row.heading", {}, el("span"), titles), this.#body);
-    const buttons = Object.entries(host.isEditable ? COMMANDS : {}).map(([letter, text]) =>
-      el("button.quiet", { onclick: () => host.command(letter, table), onmousedown: (e) => e.preventDefault() }, text, kbd(chord(letter))),
+    const titles = fields.map((field, n) =>
+      el(isNumeric(field) ? "span.numeric" : "span", { title: field.description }, this.#labels[n]),
     );
-    const title = el("h2", { title: table.node.description }, labelOf(table.node, within), " · ", this.#count);
-    this.element = el("section.table", {}, el("header", {}, title, buttons), this.#scroller, this.remarks, this.#inner);
+    this.#scroller = el(
+      "div.grid",
+      { tabIndex: -1, onscroll: () => this.#fill() },
+      el("div.row.heading", {}, el("span"), titles),
+      this.#body,
+    );
+    const buttons = Object.entries(host.isEditable ? COMMANDS : {}).map(([letter, text]) =>
+      el(
+        "button.quiet",
+        { onclick: () => host.command(letter, table), onmousedown: keepFocus },
+        text,
+        kbd(chord(letter)),
+      ),
+    );
+    const title = el(
+      "h2",
+      { title: table.node.description },
+      labelOf(table.node, within),
+      " · ",
+      this.#count,
+    );
+    this.element = el(
+      "section.table",
+      {},
+      el("header", {}, title, buttons),
+      this.remarks,
+      this.#scroller,
+      this.#inner,
+    );
+    this.remarks.classList.toggle(
+      "expected",
+      cellsOf(table).some((cell) => cell.notes.length + cell.rivals.length),
+    );
     this.#measure();
     this.redraw();
   }
@@ -60,9 +90,12 @@ export class Grid {
     this.row = row;
     this.remarks.replaceChildren();
     this.#fill();
-    for (const [each, element] of this.#shown) element.classList.toggle("current", each === row && this.#isMarked(row));
+    for (const [each, element] of this.#shown)
+      element.classList.toggle("current", each === row && this.#isMarked(row));
     const tables = row ? leavesOf(row).filter((part) => part.rows) : [];
-    this.#inner.replaceChildren(...tables.map((table) => new Grid(table, this.#host, this.#table.node.name).element));
+    this.#inner.replaceChildren(
+      ...tables.map((table) => new Grid(table, this.#host, this.#table.node.name).element),
+    );
   }
 
   /** A chosen row stands out where there is something beneath that belongs to it. */
@@ -74,11 +107,17 @@ export class Grid {
     const sample = this.#table.rows.slice(0, ROWS_MEASURED).map(columnsOf);
     const widths = this.#labels.map((label, n) => {
       const longest = Math.max(0, ...sample.map((cells) => shown(cells[n].value).length));
-      return Math.max(clamp(longest + 3, 7, 36), Math.min(label.length, 12) + 1);
+      const longestWord = Math.max(...label.split(" ").map((word) => word.length));
+      return CELL_PADDING + LETTER_WIDTH * clamp(Math.max(longest, longestWord), 6, 36);
     });
-    const least = widths.map((width) => Math.min(width, 22));
-    this.#scroller.style.setProperty("--columns", widths.map((width, n) => `minmax(${least[n]}ch, ${width}fr)`).join(" ") || "1fr");
-    this.#scroller.style.setProperty("--least", `calc(44px + ${least.reduce((sum, width) => sum + width, 0)}ch)`);
+    const least = widths.map((width) => Math.min(width, WIDEST_KEPT));
+    const total = least.reduce((sum, width) => sum + width, 0);
+    this.#scroller.style.setProperty(
+      "--columns",
+      widths.map((width, n) => `minmax(${least[n]}px, ${width}fr)`).join(" ") || "1fr",
+    );
+    this.#scroller.style.setProperty("--least", `${total}px`);
+    this.#scroller.classList.toggle("wide", total > 3 * WIDEST_KEPT);
   }
 
   /** The chosen row always stays, as it may have the cursor. The others are kept in Tab's order. */
@@ -86,18 +125,38 @@ export class Grid {
     const { rows } = this.#table;
     const first = Math.max(Math.floor(this.#scroller.scrollTop / ROW_HEIGHT) - SPARE_ROWS, 0);
     const chosen = rows.indexOf(this.row);
-    const inView = Array.from({ length: Math.ceil((0.62 * innerHeight) / ROW_HEIGHT) + 2 * SPARE_ROWS }, (_, n) => first + n);
-    const numbers = [...new Set([...inView, chosen - 1, chosen, chosen + 1])].filter((n) => rows[n]).sort((a, b) => b - a);
+    const inView = Array.from(
+      { length: Math.ceil((0.62 * innerHeight) / ROW_HEIGHT) + 2 * SPARE_ROWS },
+      (_, n) => first + n,
+    );
+    const numbers = [...new Set([...inView, chosen - 1, chosen, chosen + 1])]
+      .filter((n) => rows[n])
+      .sort((a, b) => b - a);
     const wanted = new Set(numbers.map((n) => rows[n]));
     for (const row of this.#shown.keys()) if (!wanted.has(row)) this.#hide(row);
     let next = null;
-    for (const n of numbers) next = this.#shown.get(rows[n]) ?? this.#body.insertBefore(this.#draw(rows[n], n), next);
+    for (const n of numbers)
+      next = this.#shown.get(rows[n]) ?? this.#body.insertBefore(this.#draw(rows[n], n), next);
   }
 
   #draw(row, number) {
-    const inputs = columnsOf(row).map((cell, n) => inputFor(cell, `${this.#labels[n]}, row ${number + 1}`, this.#host.isEditable));
-    const handle = el("button.quiet", { tabIndex: inputs.length ? -1 : 0, onclick: () => (inputs[0] ? inputs[0].focus() : this.choose(row)) }, `${number + 1}`);
-    const element = el(row === this.row && this.#isMarked(row) ? "div.row.current" : "div.row", {}, handle, inputs);
+    const inputs = columnsOf(row).map((cell, n) =>
+      inputFor(cell, `${this.#labels[n]}, row ${number + 1}`, this.#host.isEditable),
+    );
+    const handle = el(
+      "button.quiet",
+      {
+        tabIndex: inputs.length ? -1 : 0,
+        onclick: () => (inputs[0] ? inputs[0].focus() : this.choose(row)),
+      },
+      `${number + 1}`,
+    );
+    const element = el(
+      row === this.row && this.#isMarked(row) ? "div.row.current" : "div.row",
+      {},
+      handle,
+      inputs,
+    );
     element.style.top = `${number * ROW_HEIGHT}px`;
     this.#shown.set(row, element);
     return element;

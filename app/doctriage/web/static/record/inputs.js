@@ -13,11 +13,20 @@ export function inputFor(cell, label, isEditable) {
   const choices = field.kind === "boolean" ? ["true", "false"] : field.choices.map(shown);
   const properties = { ariaLabel: label, title: field.description, name: field.name };
   if (choices.length && isEditable) {
-    cell.input = el("select.value", properties, ["", ...choices].map((choice) => new Option(choice, choice)));
+    cell.input = el(
+      "select.value",
+      properties,
+      ["", ...choices].map((choice) => new Option(choice, choice)),
+    );
   } else {
     const isLong = !field.table && (field.kind === "string" || field.kind === "any");
     const typing = { readOnly: !isEditable, autocomplete: "off", spellcheck: false, dir: "auto" };
-    cell.input = el(isLong ? "textarea.value" : "input.value", { ...properties, ...typing, rows: 1 });
+    cell.input = el(isLong ? "textarea.value" : "input.value", {
+      ...properties,
+      ...typing,
+      rows: 1,
+    });
+    if (cell.isDoubtful) cell.input.placeholder = "empty";
     if (field.kind === "date" && isEditable) cell.input.placeholder = "YYYY-MM-DD";
   }
   cell.input.classList.toggle("numeric", isNumeric(field));
@@ -31,7 +40,8 @@ export function showValue({ input, value }) {
   if (!input) return;
   const text = shown(value);
   // A value that is not among the choices is shown, so that it can be put right.
-  if (input.options && ![...input.options].some((option) => option.value === text)) input.add(new Option(text, text));
+  if (input.options && ![...input.options].some((option) => option.value === text))
+    input.add(new Option(text, text));
   input.value = text;
 }
 

@@ -11,15 +11,26 @@ const MOST_JUMPS = 5;
 export function layOut(root, host) {
   const leaves = leavesOf(root);
   const [fields, tables] = [leaves.filter(isCell), leaves.filter((part) => part.rows)];
-  const doubted = fields.filter((cell) => cell.isDoubtful).sort((a, b) => (a.chance ?? 0) - (b.chance ?? 0));
+  const doubted = fields
+    .filter((cell) => cell.isDoubtful)
+    .sort((a, b) => (a.chance ?? 0) - (b.chance ?? 0));
   const others = fields.filter((cell) => !cell.isDoubtful);
-  const jumps = tables.flatMap(cellsOf).filter((cell) => cell.notes.length).slice(0, MOST_JUMPS);
+  const jumps = tables
+    .flatMap(cellsOf)
+    .filter((cell) => cell.notes.length)
+    .slice(0, MOST_JUMPS);
   const hasDoubts = doubted.length + jumps.length > 0;
   const field = (cell) => fieldFor(cell, host.isEditable);
   const elements = [
     hasDoubts && el("h2", {}, "To check"),
     ...doubted.map(field),
-    ...jumps.map((cell) => el("button.jump", { tabIndex: -1, onclick: () => host.go(cell) }, `↓ ${sentence(cell.notes[0])}`)),
+    ...jumps.map((cell) =>
+      el(
+        "button.jump",
+        { tabIndex: -1, onclick: () => host.go(cell) },
+        `↓ ${sentence(cell.notes[0])}`,
+      ),
+    ),
     others.length > 0 && el("h2", {}, hasDoubts ? "Other fields" : "Fields"),
     ...others.map(field),
     ...tables.map((table) => new Grid(table, host).element),
@@ -31,6 +42,12 @@ function fieldFor(cell, isEditable) {
   const text = labelOf(cell.node);
   const input = inputFor(cell, text, isEditable);
   cell.remarks = el("div.remarks");
-  cell.field = el("div.field", {}, el("label", { title: cell.node.description, onclick: () => input.focus() }, text), input, cell.remarks);
+  cell.field = el(
+    "div.field",
+    {},
+    el("label", { title: cell.node.description, onclick: () => input.focus() }, text),
+    input,
+    cell.remarks,
+  );
   return cell.field;
 }

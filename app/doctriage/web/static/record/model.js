@@ -10,7 +10,9 @@ export function build(node, value, parent = null) {
   const part = { node, parent };
   if (node.members) {
     const given = (key) => (value && Object.hasOwn(value, key) ? value[key] : null);
-    part.members = new Map(Object.entries(node.members).map(([key, member]) => [key, build(member, given(key), part)]));
+    part.members = new Map(
+      Object.entries(node.members).map(([key, member]) => [key, build(member, given(key), part)]),
+    );
   } else if (node.row) {
     part.rows = (Array.isArray(value) ? value : []).map((row) => build(node.row, row, part));
   } else {
@@ -23,15 +25,19 @@ export const isCell = (part) => !part.members && !part.rows;
 
 const childrenOf = (part) => part.rows ?? [...(part.members?.values() ?? [])];
 
-const isEmpty = (part) => (isCell(part) ? !shown(part.value).trim() : childrenOf(part).every(isEmpty));
+const isEmpty = (part) =>
+  isCell(part) ? !shown(part.value).trim() : childrenOf(part).every(isEmpty);
 
 /** The cells and the tables of a part, without going into its tables. */
 export const leavesOf = (part) => (part.members ? childrenOf(part).flatMap(leavesOf) : [part]);
 
+export const columnsOf = (row) => leavesOf(row).filter(isCell);
+
 export const cellsOf = (part) => (isCell(part) ? [part] : childrenOf(part).flatMap(cellsOf));
 
 /** The rows that a part is in, the outermost first. */
-export const rowsAround = (part) => (part.parent ? [...rowsAround(part.parent), ...(part.parent.rows ? [part] : [])] : []);
+export const rowsAround = (part) =>
+  part.parent ? [...rowsAround(part.parent), ...(part.parent.rows ? [part] : [])] : [];
 
 export const keyOf = (path) => JSON.stringify(path);
 
@@ -40,7 +46,8 @@ export function dataOf(part, index = null, path = []) {
   index?.set(keyOf(path), part);
   const inner = (child, step) => dataOf(child, index, index && [...path, step]);
   if (part.rows) return part.rows.filter((row) => !isEmpty(row)).map(inner);
-  if (part.members) return Object.fromEntries([...part.members].map(([key, member]) => [key, inner(member, key)]));
+  if (part.members)
+    return Object.fromEntries([...part.members].map(([key, member]) => [key, inner(member, key)]));
   return part.value;
 }
 
@@ -50,9 +57,10 @@ export function indexOf(root) {
   return index;
 }
 
-/** A value as it stands in its field. */
+/** A value as it stands in its field: 12.5 as 12.50. */
 export function shown(value) {
   if (value === null || value === undefined) return "";
+  if (typeof value === "number" && /\.\d$/.test(value)) return `${value}0`;
   return typeof value === "object" ? JSON.stringify(value) : String(value);
 }
 
@@ -71,7 +79,12 @@ export function written(field, text) {
 /** A field's name for people, without the part that its table already says. */
 export function labelOf(node, within = "") {
   const name = node.name.slice(within.length).replace(/^\./, "") || "value";
-  return sentence(name.replace(/(\p{Ll})(\p{Lu}\p{Ll})/gu, "$1 $2").replaceAll("_", " ").replaceAll(".", " › "));
+  return sentence(
+    name
+      .replace(/(\p{Ll})(\p{Lu}\p{Ll})/gu, "$1 $2")
+      .replaceAll("_", " ")
+      .replaceAll(".", " › "),
+  );
 }
 
 export const valueAt = (data, path) => path.reduce((value, step) => value?.[step], data) ?? null;

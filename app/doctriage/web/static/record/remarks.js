@@ -1,6 +1,6 @@
 /** What is said about each cell: why it is doubted, and what else it might be. */
 
-import { el, sentence } from "../dom.js";
+import { el, keepFocus, sentence } from "../dom.js";
 import { chord, kbd } from "../keys.js";
 import { build, indexOf, isCell, keyOf, shown, valueAt } from "./model.js";
 
@@ -12,13 +12,22 @@ export function annotate(root, claim) {
   const index = indexOf(root);
   const drafted = indexOf(build(root.node, claim.data));
   // Restored edits may have moved rows, and then the draft's row numbers say nothing.
-  const fits = (data, path) => path.every((step, n) => typeof step !== "number" || valueAt(data, path.slice(0, n))?.length === index.get(keyOf(path.slice(0, n)))?.rows.length);
+  const fits = (data, path) =>
+    path.every(
+      (step, n) =>
+        typeof step !== "number" ||
+        valueAt(data, path.slice(0, n))?.length === index.get(keyOf(path.slice(0, n)))?.rows.length,
+    );
   const cellAt = (path = []) => {
     const part = index.get(keyOf(path));
     return part && isCell(part) && fits(claim.data, path) ? part : null;
   };
   for (const { path, p_right, rivals } of claim.doubts) {
-    const doubt = { chance: p_right, isDoubtful: p_right < DOUBTFUL, rivals: rivals.map((value) => ({ value })) };
+    const doubt = {
+      chance: p_right,
+      isDoubtful: p_right < DOUBTFUL,
+      rivals: rivals.map((value) => ({ value })),
+    };
     Object.assign(cellAt(path) ?? {}, doubt);
   }
   for (const key of index.keys()) {
@@ -26,26 +35,34 @@ export function annotate(root, claim) {
     const cell = cellAt(path);
     if (!cell) continue;
     cell.draft = drafted.get(key)?.value ?? null;
-    const given = claim.reviews.filter(({ data }) => fits(data, path)).map(({ reviewer, data }) => ({ by: reviewer, value: valueAt(data, path) }));
+    const given = claim.reviews
+      .filter(({ data }) => fits(data, path))
+      .map(({ reviewer, data }) => ({ by: reviewer, value: valueAt(data, path) }));
     if (given.some(({ value }) => shown(value) !== shown(cell.draft))) cell.rivals = given;
   }
   return claim.findings.filter(({ code, text, path }) => {
     const cell = cellAt(path);
     if (cell) cell.isDoubtful = true;
-    // Sums are worked out afresh at each change.
-    if (cell && code !== "sum") cell.notes.push(text);
+    // Sums are worked out afresh at each change, and an empty field speaks for itself.
+    if (cell && code !== "sum" && (code !== "empty" || cell.node.table)) cell.notes.push(text);
     return !cell && code !== "sum";
   });
 }
 
-export const isEdited = (cell) => cell.draft !== undefined && shown(cell.value) !== shown(cell.draft);
+export const isEdited = (cell) =>
+  cell.draft !== undefined && shown(cell.value) !== shown(cell.draft);
 
 /** The lines under a cell. */
 export function remarksOn(cell, take) {
   const rival = ({ value, by }, number) =>
     el(
       "button",
-      { tabIndex: -1, title: "Take this value", onclick: () => take(cell, value) },
+      {
+        tabIndex: -1,
+        title: "Take this value",
+        onclick: () => take(value),
+        onmousedown: keepFocus,
+      },
       kbd(chord(`${number + 1}`)),
       by && el("span.faint", {}, by),
       shown(value) || "(empty)",

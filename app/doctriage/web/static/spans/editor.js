@@ -32,7 +32,7 @@ export class SpanEditor {
   #selection = null;
   #undoing = [];
   #title = el("h2");
-  #list = el("div");
+  #list = el("div.spans");
   #hint = el("p.faint.guide");
 
   constructor({ form, viewer, data, claim, onChange, onDone = () => {} }) {
@@ -41,12 +41,22 @@ export class SpanEditor {
     const look = (this.#look = { text: viewer.text, classes: classesOf(form) });
     this.#spans = spansOf(data, look.text).filter(({ label }) => look.classes.has(label));
     const findings = claim ? this.#annotate(claim) : [];
-    if (claim?.reviews.length) this.#markups = new Markups(claim.reviews, look, (span) => this.#put(null, span));
+    if (claim?.reviews.length)
+      this.#markups = new Markups(claim.reviews, look, (span) => this.#adopt(span));
     this.element = el(
-      "div",
+      claim ? "div.marking" : "div",
       {},
-      findings.length > 0 && el("ul.findings.alert", {}, findings.map(({ text }) => el("li", {}, sentence(text)))),
-      claim && [el("h2", {}, "Classes"), palette(look.classes, (label) => this.#classify(label)), this.#hint],
+      findings.length > 0 &&
+        el(
+          "ul.findings.alert",
+          {},
+          findings.map(({ text }) => el("li", {}, sentence(text))),
+        ),
+      claim && [
+        el("h2", {}, "Classes"),
+        palette(look.classes, (label) => this.#classify(label)),
+        this.#hint,
+      ],
       this.#title,
       this.#list,
     );
@@ -109,7 +119,9 @@ export class SpanEditor {
       this.#viewer.cursor.rest(range[0]);
       return this.#select(range);
     }
-    this.#choose(this.#spans.findLast((span) => span.range[0] < range[1] && range[0] < span.range[1]));
+    this.#choose(
+      this.#spans.findLast((span) => span.range[0] < range[1] && range[0] < span.range[1]),
+    );
   }
 
   #select(range) {
@@ -124,6 +136,14 @@ export class SpanEditor {
   #classify(label) {
     if (this.#selection) this.#put(null, { range: this.#selection, label, target: null });
     else this.#change({ label });
+  }
+
+  /** A reviewer's span takes the place of another reading of the same fragment. */
+  #adopt(span) {
+    this.#put(
+      this.#spans.find(({ range }) => `${range}` === `${span.range}`),
+      span,
+    );
   }
 
   #aim() {
@@ -169,6 +189,7 @@ export class SpanEditor {
     viewer.mark("fragment", current ? [current.range] : []);
     viewer.mark("target", current?.target ? [current.target] : []);
     if (current) viewer.reveal(current.range);
+    if (current) this.#markups?.reveal(current.range);
     if (current && !this.#selection) viewer.cursor.rest(current.range[0]);
     this.#guide();
   }
@@ -178,7 +199,12 @@ export class SpanEditor {
       event.stopPropagation();
       this.#put(span, null);
     };
-    const element = card(span, this.#look, this.#isEditable && el("button.quiet", { ariaLabel: "Remove", title: "Remove", onclick }, "✕"));
+    const element = card(
+      span,
+      this.#look,
+      this.#isEditable &&
+        el("button.quiet", { ariaLabel: "Remove", title: "Remove", onclick }, "✕"),
+    );
     element.classList.toggle("current", span === this.#current);
     element.onclick = () => this.#choose(span);
     return element;
@@ -188,7 +214,13 @@ export class SpanEditor {
   #guide() {
     const mayAim = this.#hasTargets && this.#current;
     const aim = el("button", { onclick: () => this.#aim() }, "Make it the target", kbd("T"));
-    if (this.#selection) this.#hint.replaceChildren("Press a class's key", ...(mayAim ? [", or ", aim] : ["."]));
-    else this.#hint.replaceChildren(mayAim && !this.#current.target ? "Select the span's target, or another fragment." : "Select a fragment, by mouse or with the arrows.");
+    if (this.#selection)
+      this.#hint.replaceChildren("Press a class's key", ...(mayAim ? [", or ", aim] : ["."]));
+    else
+      this.#hint.replaceChildren(
+        mayAim && !this.#current.target
+          ? "Select the span's target, or another fragment."
+          : "Select a fragment, by mouse or with the arrows.",
+      );
   }
 }

@@ -15,7 +15,10 @@ export class Cursor {
   get range() {
     const { words } = this.#text;
     if (!this.#isOn || !words.length) return null;
-    return [words[Math.min(this.#anchor, this.#head)][0], words[Math.max(this.#anchor, this.#head)][1]];
+    return [
+      words[Math.min(this.#anchor, this.#head)][0],
+      words[Math.max(this.#anchor, this.#head)][1],
+    ];
   }
 
   /** Selects nothing, and goes on from `offset` if it is given. */
@@ -31,7 +34,9 @@ export class Cursor {
     if (!step || !text.words.length) return Boolean(step);
     if (this.#isOn || extend) {
       const isVertical = key === "ArrowUp" || key === "ArrowDown";
-      const to = isVertical ? text.wordAt(text.across(text.words[this.#head][0], step)) : this.#head + step;
+      const to = isVertical
+        ? text.wordAt(text.across(text.words[this.#head][0], step))
+        : this.#head + step;
       this.#head = clamp(to, 0, text.words.length - 1);
     }
     if (!extend) this.#anchor = this.#head;
@@ -42,12 +47,22 @@ export class Cursor {
   /** Selects the words of the match at the cursor, or of the one `step` before or after it. */
   find(query, step = 0) {
     const text = this.#text;
-    const pattern = query.trim().replace(/[\\^$.*+?()[\]{}|/]/g, "\\$&").replace(/\s+/g, "\\s+");
+    const pattern = query
+      .trim()
+      .replace(/[\\^$.*+?()[\]{}|/]/g, "\\$&")
+      .replace(/\s+/g, "\\s+");
     const matches = pattern ? Array.from(text.string.matchAll(new RegExp(pattern, "giu"))) : [];
     const here = Math.min(this.#anchor, this.#head);
     const isLater = ({ index }) => text.wordAt(index) >= here + Math.max(step, 0);
-    const match = step < 0 ? (matches.findLast((m) => !isLater(m)) ?? matches.at(-1)) : (matches.find(isLater) ?? matches[0]);
+    const match =
+      step < 0
+        ? (matches.findLast((m) => !isLater(m)) ?? matches.at(-1))
+        : (matches.find(isLater) ?? matches[0]);
     this.#isOn = Boolean(match);
-    if (match) [this.#anchor, this.#head] = [text.wordAt(match.index), text.wordAt(match.index + match[0].length - 1)];
+    if (match)
+      [this.#anchor, this.#head] = [
+        text.wordAt(match.index),
+        text.wordAt(match.index + match[0].length - 1),
+      ];
   }
 }

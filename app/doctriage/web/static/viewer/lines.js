@@ -6,7 +6,7 @@ const WIDEST_UNWRAPPED = 250;
 const LONGEST_UNWRAPPED = 200_000;
 
 // Later layers are drawn over earlier ones, and all over the colours of classes.
-const LAYERS = ["placed", "target", "fragment", "current", "hovered", "picked"];
+const LAYERS = ["placed", "around", "target", "fragment", "current", "hovered", "picked"];
 
 /** A stretch of the text, shown as text. Marks are CSS highlights, so they may overlap. */
 export class Lines {
@@ -18,9 +18,15 @@ export class Lines {
     this.#text = text;
     this.range = range;
     const string = text.of(range);
-    this.#chunks = Array.from(string.matchAll(CHUNK), (m) => ({ start: range[0] + m.index, node: new Text(m[0]) }));
+    this.#chunks = Array.from(string.matchAll(CHUNK), (m) => ({
+      start: range[0] + m.index,
+      node: new Text(m[0]),
+    }));
     // Columns stay in line unless wrapping is the only way to read the text.
-    const wraps = isProse || string.length > LONGEST_UNWRAPPED || string.split("\n").some((line) => line.length > WIDEST_UNWRAPPED);
+    const wraps =
+      isProse ||
+      string.length > LONGEST_UNWRAPPED ||
+      string.split("\n").some((line) => line.length > WIDEST_UNWRAPPED);
     this.element = el(wraps ? "div.lines.wrapped" : "div.lines");
     for (const { node } of this.#chunks) this.element.append(el("div", {}, node));
   }
@@ -43,11 +49,16 @@ export class Lines {
 
   mark(layer, ranges) {
     if (!CSS.highlights.has(layer)) {
-      CSS.highlights.set(layer, Object.assign(new Highlight(), { priority: LAYERS.indexOf(layer) }));
+      CSS.highlights.set(
+        layer,
+        Object.assign(new Highlight(), { priority: LAYERS.indexOf(layer) }),
+      );
     }
     const highlight = CSS.highlights.get(layer);
     for (const old of this.#drawn.get(layer) ?? []) highlight.delete(old);
-    const drawn = this.#chunks.length ? ranges.map((range) => new StaticRange(this.#ends(range))) : [];
+    const drawn = this.#chunks.length
+      ? ranges.map((range) => new StaticRange(this.#ends(range)))
+      : [];
     for (const range of drawn) highlight.add(range);
     this.#drawn.set(layer, drawn);
   }
@@ -69,7 +80,8 @@ export class Lines {
 
   #ends(range) {
     const [[startContainer, startOffset], [endContainer, endOffset]] = range.map((offset) => {
-      const { start, node } = this.#chunks[Math.max(bisect(this.#chunks, (chunk) => chunk.start > offset) - 1, 0)];
+      const { start, node } =
+        this.#chunks[Math.max(bisect(this.#chunks, (chunk) => chunk.start > offset) - 1, 0)];
       return [node, Math.max(Math.min(offset - start, node.length), 0)];
     });
     return { startContainer, startOffset, endContainer, endOffset };
@@ -81,14 +93,19 @@ export class Lines {
     if (own) return own.start + offset;
     const point = new Range();
     point.setStart(node, offset);
-    return this.#chunks.find((chunk) => point.comparePoint(chunk.node, 0) >= 0)?.start ?? this.range[1];
+    return (
+      this.#chunks.find((chunk) => point.comparePoint(chunk.node, 0) >= 0)?.start ?? this.range[1]
+    );
   }
 
   /** Whole words, or with Alt the very characters. */
   #selected(event) {
     if (getSelection().isCollapsed) return null;
     const { startContainer, startOffset, endContainer, endOffset } = getSelection().getRangeAt(0);
-    const range = [this.#offsetOf(startContainer, startOffset), this.#offsetOf(endContainer, endOffset)];
+    const range = [
+      this.#offsetOf(startContainer, startOffset),
+      this.#offsetOf(endContainer, endOffset),
+    ];
     if (range[0] >= range[1]) return null;
     return event.altKey ? range : this.#text.widened(range);
   }

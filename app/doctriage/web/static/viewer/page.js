@@ -1,5 +1,5 @@
 import { call } from "../api.js";
-import { el } from "../dom.js";
+import { el, keepFocus } from "../dom.js";
 import { bisect } from "../numbers.js";
 
 const LEAST_DRAG = 0.004;
@@ -18,7 +18,8 @@ export class Page {
     this.element = el("div.page");
     this.element.style.aspectRatio = size.width / size.height;
     // A narrow receipt is not blown up to the width of the screen.
-    if (size.height > 1.8 * size.width) this.element.style.maxWidth = "calc(460px * var(--zoom, 1))";
+    if (size.height > 1.8 * size.width)
+      this.element.style.maxWidth = "calc(460px * var(--zoom, 1))";
   }
 
   load() {
@@ -26,7 +27,8 @@ export class Page {
   }
 
   async #fetch() {
-    const failed = () => this.element.append(el("p.alert", {}, "This page cannot be drawn: use Text above."));
+    const failed = () =>
+      this.element.append(el("p.alert", {}, "This page cannot be drawn: use Text above."));
     this.element.prepend(el("img", { src: `/api${this.#path}/image`, alt: "", onerror: failed }));
     const { width, height } = this.#size;
     const words = await call("GET", `${this.#path}/words`).catch(() => []);
@@ -48,8 +50,7 @@ export class Page {
       from = this.#pointOf(event);
       this.element.setPointerCapture(event.pointerId);
     };
-    // The field keeps the cursor.
-    this.element.onmousedown = (event) => event.preventDefault();
+    this.element.onmousedown = keepFocus;
     this.element.onpointermove = (event) => {
       const band = spanning(from ?? this.#pointOf(event), this.#pointOf(event));
       if (!from) return hover(this.#within(band)[0]);
@@ -58,7 +59,10 @@ export class Page {
     };
     this.element.onpointerleave = () => hover(null);
     this.element.onpointerup = this.element.onpointercancel = (event) => {
-      const ranges = from && event.type === "pointerup" ? this.#within(spanning(from, this.#pointOf(event))) : [];
+      const ranges =
+        from && event.type === "pointerup"
+          ? this.#within(spanning(from, this.#pointOf(event)))
+          : [];
       from = null;
       this.#draw("band", []);
       this.mark("picked", []);
@@ -67,7 +71,11 @@ export class Page {
   }
 
   mark(layer, ranges) {
-    this.#draw(layer, ranges.flatMap((range) => this.#rectangles(range)), ranges);
+    this.#draw(
+      layer,
+      ranges.flatMap((range) => this.#rectangles(range)),
+      ranges,
+    );
   }
 
   close() {}
@@ -78,14 +86,21 @@ export class Page {
     const { x, y, width, height } = this.element.getBoundingClientRect();
     if (!found) return new DOMRect(x, y, 0, 0);
     const { left, top, right, bottom } = found;
-    return new DOMRect(x + left * width, y + top * height, (right - left) * width, (bottom - top) * height);
+    return new DOMRect(
+      x + left * width,
+      y + top * height,
+      (right - left) * width,
+      (bottom - top) * height,
+    );
   }
 
   #draw(layer, rectangles, ranges = []) {
     for (const old of this.#marks.get(layer)?.elements ?? []) old.remove();
     const elements = rectangles.map(({ left, top, right, bottom }) => {
       const mark = el(`div.mark.${layer}`);
-      mark.style.inset = [top, 1 - right, 1 - bottom, left].map((share) => `${100 * share}%`).join(" ");
+      mark.style.inset = [top, 1 - right, 1 - bottom, left]
+        .map((share) => `${100 * share}%`)
+        .join(" ");
       return mark;
     });
     this.element.append(...elements);
@@ -95,11 +110,15 @@ export class Page {
   /** One rectangle for each line that a range runs over. */
   #rectangles([start, end]) {
     const words = this.#words;
-    const covered = words.slice(bisect(words, (w) => w.range[1] > start), bisect(words, (w) => w.range[0] >= end));
+    const covered = words.slice(
+      bisect(words, (w) => w.range[1] > start),
+      bisect(words, (w) => w.range[0] >= end),
+    );
     const lines = [];
     covered.forEach((word, number) => {
       const before = covered[number - 1];
-      if (!before || this.#text.of([before.range[1], word.range[0]]).includes("\n")) lines.push(word);
+      if (!before || this.#text.of([before.range[1], word.range[0]]).includes("\n"))
+        lines.push(word);
       else lines.push(spanning(lines.pop(), word));
     });
     return lines;
@@ -116,7 +135,12 @@ export class Page {
     const isClick = Math.max(band.right - band.left, band.bottom - band.top) < LEAST_DRAG;
     const taken = this.#words.filter((word) => {
       const rim = isClick ? 0 : (word.bottom - word.top) / 5;
-      return word.left <= band.right && band.left <= word.right && word.top + rim <= band.bottom && band.top <= word.bottom - rim;
+      return (
+        word.left <= band.right &&
+        band.left <= word.right &&
+        word.top + rim <= band.bottom &&
+        band.top <= word.bottom - rim
+      );
     });
     return taken.slice(0, isClick ? 1 : undefined).map((word) => word.range);
   }

@@ -2,7 +2,8 @@ import { bisect, clamp } from "../numbers.js";
 
 const WORDS = /[^\s|]+/gu;
 // In prose, punctuation is apart from words, and each Han or kana character and emoji stands alone.
-const PROSE_WORDS = /\p{RGI_Emoji}|[\p{sc=Han}\p{sc=Hiragana}\p{sc=Katakana}]|[[\p{L}\p{N}\p{M}]--[\p{sc=Han}\p{sc=Hiragana}\p{sc=Katakana}]]+|\S/gv;
+const PROSE_WORDS =
+  /\p{RGI_Emoji}|[\p{sc=Han}\p{sc=Hiragana}\p{sc=Katakana}]|[[\p{L}\p{N}\p{M}]--[\p{sc=Han}\p{sc=Hiragana}\p{sc=Katakana}]]+|\S/gv;
 
 /**
  * A document's text. The server counts code points and JavaScript counts UTF-16 units, of which an
@@ -36,12 +37,19 @@ export class Text {
   }
 
   get words() {
-    return (this.#words ??= Array.from(this.string.matchAll(this.#pattern), (m) => [m.index, m.index + m[0].length]));
+    return (this.#words ??= Array.from(this.string.matchAll(this.#pattern), (m) => [
+      m.index,
+      m.index + m[0].length,
+    ]));
   }
 
   /** The number of the word at this offset, or of the next one. */
   wordAt(offset) {
-    return clamp(bisect(this.words, ([, end]) => end > offset), 0, this.words.length - 1);
+    return clamp(
+      bisect(this.words, ([, end]) => end > offset),
+      0,
+      this.words.length - 1,
+    );
   }
 
   /** The whole words that a range touches, or null. */
@@ -61,6 +69,9 @@ export class Text {
     if (!word) return offset;
     const other = lineStart(word[0]);
     const otherEnd = (this.string.indexOf("\n", word[0]) + 1 || this.string.length + 1) - 1;
-    return Math.min(other + offset - start, other + this.of([other, otherEnd]).trimEnd().length - 1);
+    return Math.min(
+      other + offset - start,
+      other + this.of([other, otherEnd]).trimEnd().length - 1,
+    );
   }
 }

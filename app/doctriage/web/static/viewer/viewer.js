@@ -1,4 +1,4 @@
-import { el } from "../dom.js";
+import { el, keepFocus } from "../dom.js";
 import { chord } from "../keys.js";
 import { clamp } from "../numbers.js";
 import { Cursor } from "./cursor.js";
@@ -26,7 +26,11 @@ export class Viewer {
   #sheets = [];
   #marks = new Map();
   #scroller = el("div.sheets", { tabIndex: -1 });
-  #search = el("input", { type: "search", placeholder: `Find and select (${chord("f")})`, ariaLabel: "Find in the document" });
+  #search = el("input", {
+    type: "search",
+    placeholder: `Find and select (${chord("f")})`,
+    ariaLabel: "Find in the document",
+  });
   #watcher;
   #revealing;
 
@@ -34,12 +38,14 @@ export class Viewer {
     const text = (this.text = new Text(view.text, isProse));
     this.cursor = new Cursor(text);
     const asText = () => [new Lines(text, [0, view.text.length], isProse)];
-    const layouts = view.pages.length && !isProse ? [() => printed(id, view.pages, text), asText] : [asText];
+    const layouts =
+      view.pages.length && !isProse ? [() => printed(id, view.pages, text), asText] : [asText];
     const swap = ({ target }) => {
       target.textContent = target.textContent === "Text" ? "Pages" : "Text";
       this.#lay(layouts.reverse()[0]());
     };
-    const tool = (label, title, onclick) => el("button.quiet", { title, onclick, tabIndex: -1, onmousedown: (e) => e.preventDefault() }, label);
+    const tool = (label, title, onclick) =>
+      el("button.quiet", { title, onclick, tabIndex: -1, onmousedown: keepFocus }, label);
     const tools = el(
       "div.tools",
       {},
@@ -57,7 +63,11 @@ export class Viewer {
 
   mark(layer, ranges) {
     this.#marks.set(layer, ranges);
-    for (const sheet of this.#sheets) sheet.mark(layer, ranges.filter((range) => overlaps(range, sheet.range)));
+    for (const sheet of this.#sheets)
+      sheet.mark(
+        layer,
+        ranges.filter((range) => overlaps(range, sheet.range)),
+      );
   }
 
   /** Scrolls to a range, unless it is in plain view. */
@@ -67,7 +77,8 @@ export class Viewer {
     await sheet?.load();
     if (!sheet || this.#revealing !== range) return;
     const [place, frame] = [sheet.rectangleOf(range), this.#scroller.getBoundingClientRect()];
-    const isOut = (from, to, margin) => place[from] < frame[from] + margin || place[to] > frame[to] - margin;
+    const isOut = (from, to, margin) =>
+      place[from] < frame[from] + margin || place[to] > frame[to] - margin;
     this.#scroller.scrollBy({
       top: isOut("top", "bottom", MARGIN) ? place.top - frame.top - frame.height / 3 : 0,
       left: isOut("left", "right", 0) ? place.left - frame.left - frame.width / 3 : 0,
@@ -136,7 +147,8 @@ export class Viewer {
     this.#scroller.replaceChildren(...sheets.map((sheet) => sheet.element));
     this.#loadWhenNear(sheets);
     const hover = (range) => this.onHover(range ?? null);
-    for (const sheet of sheets) sheet.listen({ pick: (...picked) => this.onPick(...picked), hover });
+    for (const sheet of sheets)
+      sheet.listen({ pick: (...picked) => this.onPick(...picked), hover });
     for (const [layer, ranges] of this.#marks) this.mark(layer, ranges);
   }
 
@@ -146,10 +158,17 @@ export class Viewer {
     const byElement = new Map(sheets.map((sheet) => [sheet.element, sheet]));
     const seen = ({ target, isIntersecting }) => {
       clearTimeout(timers.get(target));
-      if (isIntersecting) timers.set(target, setTimeout(() => byElement.get(target).load(), LINGER_MILLISECONDS));
+      if (isIntersecting)
+        timers.set(
+          target,
+          setTimeout(() => byElement.get(target).load(), LINGER_MILLISECONDS),
+        );
     };
     this.#watcher?.disconnect();
-    this.#watcher = new IntersectionObserver((all) => all.forEach(seen), { root: this.#scroller, rootMargin: "100%" });
+    this.#watcher = new IntersectionObserver((all) => all.forEach(seen), {
+      root: this.#scroller,
+      rootMargin: "100%",
+    });
     for (const { element } of sheets) this.#watcher.observe(element);
     sheets.find((sheet) => sheet instanceof Page)?.load();
   }
@@ -159,5 +178,10 @@ export class Viewer {
 function printed(id, pages, text) {
   const starts = [...pages.map((page) => text.toUnit(page.start)), text.string.length];
   const before = text.of([0, starts[0]]).trim() ? [new Lines(text, [0, starts[0]])] : [];
-  return [...before, ...pages.map((page, n) => new Page(`/documents/${id}/pages/${n}`, page, text, starts.slice(n, n + 2)))];
+  return [
+    ...before,
+    ...pages.map(
+      (page, n) => new Page(`/documents/${id}/pages/${n}`, page, text, starts.slice(n, n + 2)),
+    ),
+  ];
 }
