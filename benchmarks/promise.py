@@ -37,6 +37,8 @@ class Scenario:
     rate: float
     """The error of documents in which the classifier can see nothing amiss."""
     visibly_bad: float = 0.0
+    slope: float = 0.0
+    """How steeply the error rises with the useful signal."""
     documents: int = 1500
     put_off: float = 0.0
     skip: float = 0.0
@@ -68,6 +70,8 @@ SCENARIOS = {
     "just above, some visibly bad": Scenario(1.02, visibly_bad=0.25),
     "just above, with a second rung": Scenario(1.02, second_rung=0.8),
     "twice the limit, with a second rung": Scenario(2.0, second_rung=0.8),
+    "rising gently through the limit": Scenario(1.1, slope=0.5),
+    "rising steeply through the limit": Scenario(1.0, slope=1.5),
     "above": Scenario(1.2),
     "put off": Scenario(1.2, put_off=0.8),
     "put off, counted out of turn": Scenario(1.2, put_off=0.8, in_turn=False),
@@ -119,6 +123,7 @@ def make_stream(scenario: Scenario, limit: float, rng: np.random.Generator) -> S
     risks[bad] = 0.75
     signals = rng.normal(size=(size, 1 + SIGNALS))
     signals[:, 0] = 1
+    risks = np.minimum(risks * np.exp(scenario.slope * signals[:, 1]), 0.9)
     if scenario.visibly_bad:
         signals[:, 1] = 3 * bad + 0.4 * signals[:, 1]
     wrong, mended = rng.random(size) < risks, rng.random(size) < scenario.second_rung
@@ -223,7 +228,8 @@ class System:
         if self.scenario.in_turn:
             sample = sample[: counted([document in self.finished for document in self.sample])]
         chances = self.classifier.cross_fitted(sample).tolist()
-        self.certificate = certify(list(map(self.trial, sample, chances)), self.policy)
+        accepting = self.certificate.threshold is not None
+        self.certificate = certify(list(map(self.trial, sample, chances)), self.policy, accepting)
 
 
 def simulate(scenario: Scenario, policy: Policy, seed: int) -> Result:

@@ -3,10 +3,12 @@
 from bisect import bisect_left
 from collections import deque
 from collections.abc import Callable, Sequence
+from functools import partial
 from math import inf, log
 from typing import NamedTuple, TypeAlias
 
 import numpy as np
+from msgspec import Struct
 from msgspec.structs import replace
 from numpy.typing import NDArray
 from scipy.special import betainc, betaln
@@ -30,10 +32,12 @@ BURST, BURST_WINDOW = 5, 20
 """A trial is part of a burst when its sender has BURST of the BURST_WINDOW turns before it."""
 
 MOST_REVIEWS = 100_000
-_FORECAST_THRESHOLDS = 40
+_FORECASTS = sorted({digits * 10**power for digits in range(1, 100) for power in range(4)})
+"""Two digits, as more would pretend to a precision that the estimate lacks."""
+_FORECAST_THRESHOLDS = 24
 
 
-class Trial(NamedTuple):
+class Trial(Struct, frozen=True, gc=False):
     """One sampled document: its cross-fitted `(p_easy, wrong)` after each rung.
 
     The last stage is the whole ladder's. An answer that can never be accepted has a chance of 0.
@@ -75,11 +79,14 @@ def counted(finished: Sequence[bool]) -> int:
     return next((turn for turn, done in enumerate(finished) if not done), len(finished))
 
 
-def certify(trials: Sequence[Trial], policy: Policy) -> Certificate:
+def certify(trials: Sequence[Trial], policy: Policy, accepting: bool = False) -> Certificate:
     """What the counted sample allows. It may be asked again after every review.
 
     The whole ladder's answers are tried first, so that errors which a later rung would mend do
     not use up the limit. What they leave of it goes to stopping early.
+
+    Only a start pays for its choice of threshold. Where this sample is `accepting` already, the
+    plain bound is enough, or the noise of each refit would switch acceptance on and off.
     """
     unheld = _unheld(trials)
     swept = sweep([Trial(trial.stages[-1:]) for trial in unheld])
@@ -87,12 +94,17 @@ def certify(trials: Sequence[Trial], policy: Policy) -> Certificate:
         missing = fewest_reviews(policy) - len(trials)
         return Certificate(None, len(trials), 0, 0, missing if missing > 0 else None)
     widest = swept.widest(policy.max_error)
-    surplus = _surplus(swept.accepted, swept.wrong, widest, policy)
+    test = (
+        partial(_evidence, policy=policy)
+        if accepting
+        else partial(_surplus, widest=widest, policy=policy)
+    )
+    surplus = test(swept.accepted, swept.wrong)
     if surplus.max() < 0:
         at, needed = surplus.argmax(), _reviews_needed(swept, len(trials), policy)
         return Certificate(None, len(trials), int(swept.accepted[at]), int(swept.wrong[at]), needed)
     threshold, *refused = swept.thresholds[np.flatnonzero(surplus >= 0)[-1] :].tolist()
-    early = _early_threshold(unheld, max(refused, default=0.0), widest, policy)
+    early = _early_threshold(unheld, max(refused, default=0.0), test)
     # No whole answer's chance lies between the two, so the lower accepts the same trials.
     threshold = min(threshold, early or threshold)
     certificate = Certificate(threshold, len(trials), 0, 0, 0, early_threshold=early)
@@ -101,7 +113,8 @@ def certify(trials: Sequence[Trial], policy: Policy) -> Certificate:
 
 def fewest_reviews(policy: Policy) -> int:
     """The size of the smallest sample that can pass: all of it accepted, and none wrong."""
-    return _first_pass(lambda size: _surplus(size, 0.0, size, policy)) or MOST_REVIEWS
+    sizes = range(1, MOST_REVIEWS)
+    return _first_pass(sizes, lambda size: _surplus(size, 0.0, size, policy)) or MOST_REVIEWS
 
 
 def sweep(trials: Sequence[Trial]) -> Sweep:
@@ -181,19 +194,17 @@ def _reviews_needed(swept: Sweep, sample: int, policy: Policy) -> int | None:
         more_wrong = accepted * (growth - 1) * rates
         return _surplus(accepted * growth, wrong + more_wrong, widest * growth, policy)
 
-    reviews = _first_pass(surplus_after)
-    # Two digits, as more would pretend to a precision that the estimate lacks.
-    return reviews and round(reviews, 2 - len(str(reviews)))
+    return _first_pass(_FORECASTS, surplus_after)
 
 
-def _first_pass(surplus_after: Callable[[int], Floats]) -> int | None:
-    """The fewest reviews after which any threshold passes."""
-    reviews = bisect_left(range(MOST_REVIEWS), True, 1, key=lambda n: surplus_after(n).max() >= 0)
-    return reviews if reviews < MOST_REVIEWS else None
+def _first_pass(counts: Sequence[int], surplus_after: Callable[[int], Floats]) -> int | None:
+    """The fewest of these counts of reviews after which any threshold passes."""
+    at = bisect_left(counts, True, key=lambda reviews: surplus_after(reviews).max() >= 0)
+    return counts[at] if at < len(counts) else None
 
 
 def _early_threshold(
-    trials: Sequence[Trial], refused: float, widest: float, policy: Policy
+    trials: Sequence[Trial], refused: float, test: Callable[[Floats, Floats], Floats]
 ) -> float | None:
     """The loosest chance at which to stop early, testing from strict to loose until one fails.
 
@@ -207,7 +218,7 @@ def _early_threshold(
         for p_easy, wrong in trial.stages[-1:]
     ]
     swept = sweep(settled)
-    holds = _surplus(swept.accepted, swept.wrong, widest, policy) >= 0
+    holds = test(swept.accepted, swept.wrong) >= 0
     held = np.logical_and.accumulate(holds) & (swept.thresholds > refused)
     loosest = float(swept.thresholds[held].min(initial=inf))
     return loosest if loosest < inf else None

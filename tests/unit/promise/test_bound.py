@@ -62,6 +62,12 @@ def test_a_clean_corner_of_a_sample_at_the_limit_does_not_pass():
     assert certify(trials(80, 0.9) + rest, POLICY).threshold is None
 
 
+def test_acceptance_that_has_begun_outlasts_a_refit_that_could_not_have_begun_it():
+    sample = trials(80, 0.9) + trials(380, 0.8) + trials(23, 0.8, wrong=True)
+    assert certify(sample, POLICY, accepting=True).threshold == 0.9
+    assert certify(sample + trials(1, wrong=True), POLICY, accepting=True).threshold is None
+
+
 def ladder(count, early, early_wrong, whole):
     return [Trial(((early, early_wrong), (whole, False)))] * count
 
