@@ -24,7 +24,7 @@ from tests.unit.tables.domains import DOMAINS, HELD_BACK, Domain
 from tests.unit.tables.layouts import generate, task_of
 
 # Seeds below this were used in development.
-FIRST_SEED = 1000
+FIRST_SEED = 5000
 
 
 class Result(NamedTuple):

@@ -280,3 +280,9 @@ def test_text_may_wrap_onto_another_line_of_a_grid():
         "Oak shelf with brass brackets",
         "Door hinge",
     ]
+
+
+def test_two_columns_go_on_after_a_pages_total_without_a_heading():
+    rows = "Oak shelf       10.00\nWork lamp       20.00\nDoor hinge       5.00\n"
+    text = f"Item           Amount\n{rows}Page total      35.00\n\n{rows}Total           70.00"
+    assert len(values("description amount#", text + "\nDeposit         30.00")) == 6

@@ -9,6 +9,7 @@ from typing import NamedTuple
 
 from doctriage_workers.extractors.layout.tables.cells import Row
 from doctriage_workers.extractors.layout.tables.entries import Entry
+from doctriage_workers.extractors.layout.tables.terms import fold
 from doctriage_workers.extractors.layout.tables.wanted import Wanted
 
 
@@ -23,6 +24,7 @@ class Item:
     sources: set[str] = field(default_factory=set)
     touches: "Item | None" = None
     stand_ins: dict[str, str] = field(default_factory=dict)
+    labels: set[str] = field(default_factory=set)
 
     @property
     def texts(self) -> dict[str, str]:
@@ -90,6 +92,8 @@ def assemble(entries: Sequence[Entry], wanted: Wanted, unfilled: Set[str]) -> As
             )
             items.append(current)
             opener = entry.source
+        if current:
+            current.labels.update(map(fold, entry.labels.values()))
     return _without_scraps(items, wanted)
 
 

@@ -10,11 +10,11 @@ from operator import attrgetter
 from typing import Literal, NamedTuple, TypeAlias
 
 from doctriage_shared.content import LINE_HEIGHT, Content, Line, Piece
-from doctriage_shared.values import is_placeholder
+from doctriage_shared.values import find_numbers, is_placeholder
 from doctriage_shared.values.months import month_number
 
 Shape: TypeAlias = Literal["number", "date", "code", "text", "mixed", "blank"]
-"""A code is one word with digits; mixed text is several; a blank is a dash, "N/A" or "see below"."""
+"""A code is one word with digits, and mixed text several. A blank is like "N/A" or "see below"."""
 
 TYPED = frozenset({"number", "date", "code"})
 MAX_CELLS = 500
@@ -120,6 +120,11 @@ def _shape(nines: str) -> Shape:
     if _NUMBER.fullmatch(nines):
         return "number"
     return "mixed" if " " in nines else "code"
+
+
+def number_in(text: str, decimal: str | None) -> float | None:
+    found = next(find_numbers(text, decimal), None)
+    return found.readings[0] if found else None
 
 
 def joined(cells: Sequence[Cell]) -> Cell:

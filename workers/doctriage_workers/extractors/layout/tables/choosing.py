@@ -35,7 +35,7 @@ def _may_be_a_table(mapping: Mapping, leads: bool, fields: int) -> bool:
     grid = mapping.grid
     if mapping.lesson.ignored or len(grid.labelled) > 2 * len(mapping.columns):
         return False
-    is_one_row = leads and len(grid.body.records) == 1
+    is_one_row = leads and len(grid.body.records) == 1 and len(mapping.columns) > (fields > 4)
     return grid.has_run or is_one_row or len(mapping.fields) >= _MOST_FIELDS * fields
 
 

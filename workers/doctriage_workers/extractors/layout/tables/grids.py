@@ -7,6 +7,7 @@ from functools import cached_property
 from itertools import pairwise
 from math import inf
 
+from doctriage_workers.extractors.layout.tables.anchors import Gatherer
 from doctriage_workers.extractors.layout.tables.cells import TYPED, Cell, Row, Shape
 from doctriage_workers.extractors.layout.tables.columns import Columns, Placed
 from doctriage_workers.extractors.layout.tables.compounds import (
@@ -17,7 +18,7 @@ from doctriage_workers.extractors.layout.tables.compounds import (
 from doctriage_workers.extractors.layout.tables.facts import Fact, facts_in
 from doctriage_workers.extractors.layout.tables.headings import ALIGNED, column_heads
 from doctriage_workers.extractors.layout.tables.profile import Profile, column_order
-from doctriage_workers.extractors.layout.tables.records import Body, Gatherer, Record
+from doctriage_workers.extractors.layout.tables.records import Body, Record
 from doctriage_workers.extractors.layout.tables.sections import Layout
 from doctriage_workers.extractors.layout.tables.wanted import LIKELY, SURE, Wanted
 

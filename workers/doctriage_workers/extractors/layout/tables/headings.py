@@ -59,10 +59,8 @@ def _interrupts(rows: list[Row], band: Band) -> bool:
     words = sum(len(cell.text.split()) for cell in cells)
     if min(words, 1.5 * len(cells)) < 0.7 * len(below.cells):
         return True
-    before = rows[max(band.start - 3, 0) : band.start]
-    goes_on = bool(before) and lines[0].follows(before[-1])
     is_prose = any(cell.text[0].islower() for cell in cells) or len(cells) < len(below.cells) - 1
-    return goes_on and is_prose and any(_lines_up(each, below) for each in before)
+    return is_prose and _is_inside_table(rows, band.start, below)
 
 
 def _is_wordy(row: Row) -> bool:
@@ -139,10 +137,17 @@ def _tops_figures(rows: list[Row], at: int) -> bool:
     if len(row.cells) == 2 and (len(below.cells) > 2 or _shapes(after[0]) != _shapes(after[-1])):
         return False
     figures = [cell for cell in below.cells[1:] if cell.shape in TYPED]
-    before = [each for each in rows[max(at - 3, 0) : at] if each.line.page == row.line.page]
-    # Between two like rows it is the rest of a record.
-    goes_on = bool(before) and row.follows(before[-1])
-    return bool(figures) and not (goes_on and any(_lines_up(each, below) for each in before))
+    return bool(figures) and not _is_inside_table(rows, at, below)
+
+
+def _is_inside_table(rows: list[Row], at: int, below: Row) -> bool:
+    """Whether a line lies between two like rows, as the rest of a record does."""
+    for above in range(at - 1, max(at - 4, -1), -1):
+        if not rows[above + 1].follows(rows[above]):
+            break
+        if _lines_up(rows[above], below):
+            return True
+    return False
 
 
 def _shapes(row: Row) -> list[bool]:

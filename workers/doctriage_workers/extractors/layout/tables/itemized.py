@@ -7,9 +7,8 @@ from math import sqrt
 from typing import NamedTuple
 
 from doctriage_workers.extractors.layout.tables.arithmetic import billing_of, multiplies
-from doctriage_workers.extractors.layout.tables.cells import CURRENCY, Row, shape_of
+from doctriage_workers.extractors.layout.tables.cells import CURRENCY, Row, number_in, shape_of
 from doctriage_workers.extractors.layout.tables.entries import Entry
-from doctriage_workers.extractors.layout.tables.records import number_in
 from doctriage_workers.extractors.layout.tables.summaries import names_nothing_else, summary_of
 from doctriage_workers.extractors.layout.tables.wanted import Wanted
 
@@ -132,7 +131,9 @@ def _divide(
     places = [at for at in range(start, len(words)) if shape_of(words[at]) == "number"]
     figures = {at: words[at] for at in reversed(places)} | ({0: count[1]} if count else {})
     numbers = {at: number_in(text, decimal) or 0 for at, text in figures.items()}
-    for q, p in sorted(permutations(figures, 2), key=lambda pair: pair[0] > pair[1]):
+    for q, p in sorted(
+        permutations(figures, 2), key=lambda pair: (_has_cents(figures[pair[0]]), pair[0] > pair[1])
+    ):
         if (p or not count) and multiplies(numbers[q], numbers[p], value):
             leads = bool(count) and q == 0
             name = " ".join(words[: p if leads else min(p, q)])
@@ -149,6 +150,10 @@ def _divide(
     if count and (count[2] or row.cells[0].text == count[1]):
         return _Line(row, _trimmed(name[count.end() :]), count[1], "", amount, value)
     return _Line(row, _trimmed(name), "", "", amount, value)
+
+
+def _has_cents(figure: str) -> bool:
+    return bool(_MONEY.search(figure))
 
 
 def _trimmed(name: str) -> str:

@@ -8,7 +8,7 @@ from doctriage_workers.extractors.layout.tables.cells import shape_of
 from doctriage_workers.extractors.layout.tables.facts import facts_in
 from doctriage_workers.extractors.layout.tables.survey import Survey
 from doctriage_workers.extractors.layout.tables.terms import fold, is_known
-from doctriage_workers.extractors.layout.tables.wanted import LIKELY, Target
+from doctriage_workers.extractors.layout.tables.wanted import Target
 
 _LONGEST = 40
 
@@ -43,12 +43,13 @@ def guess_labels(survey: Survey, items: Sequence[Item]) -> dict[str, str]:
     left = [target for target in wanted.targets.values() if target.name not in filled]
     if not left or len(items) < 2 or not any(item.is_card for item in items):
         return {}
+    used = {label for item in items for label in item.labels}
     spare = {
         label: values
         for label, values in labelled_values(survey).items()
         if 0.5 * len(items) < len(values) <= len(items) + 1
         and len(set(values)) > 1
-        and not (wanted.best(label) >= LIKELY and wanted.scores(label).keys() & filled)
+        and label not in used
     }
     merits = [
         (merit, -at, label, target.name)

@@ -50,10 +50,13 @@ def _learn(task: RecordTask, table: Table, solved: Sequence[Solved]) -> TableLes
             studied = gold.lessons(survey)
             for mapping, lesson in studied:
                 layouts[mapping.grid.layout.key].append(lesson)
-                for key, name in lesson.columns.items():
-                    votes[fold(mapping.grid.names.get(key, ""))][name] += 1
+                for key, heading in mapping.grid.names.items():
+                    if not lesson.ignored and mapping.grid.shapes[key]:
+                        votes[fold(heading)][lesson.columns.get(key, "")] += 1
+            in_columns = {name for _, lesson in studied for name in lesson.columns.values()}
             for label, texts in labelled_values(survey).items():
-                if named := gold.field_of(texts, wanted.scores(label)):
+                named = gold.field_of(texts, wanted.scores(label))
+                if named and named not in in_columns:
                     votes[label][named] += 1
             if studied:
                 break
@@ -68,8 +71,13 @@ def _merged(lessons: Sequence[LayoutLesson]) -> LayoutLesson:
         return LayoutLesson(ignored=True)
     lessons = [lesson for lesson in lessons if not lesson.ignored]
     names = dict.fromkeys(name for lesson in lessons for name in lesson.unfilled)
+    places = [{name: key for key, name in each.columns.items() if name} for each in lessons]
+    by_column = _favoured_by_key([lesson.columns for lesson in lessons])
+    columns = {key: "" for key, name in by_column.items() if not name}
+    for name, key in _favoured_by_key(places).items():
+        columns |= {key: name} if by_column[key] == name else {}
     return LayoutLesson(
-        _favoured_by_key([lesson.columns for lesson in lessons]),
+        columns,
         _favoured_by_key([lesson.lines for lesson in lessons]),
         tuple(n for n in names if _favoured([n in lesson.unfilled for lesson in lessons])),
     )
@@ -138,7 +146,9 @@ class _Gold:
     def lessons(self, survey: Survey) -> list[tuple[Mapping, LayoutLesson]]:
         """A lesson for each layout that holds gold's rows, or was wrongly taken to."""
         studied = {mapping: self._study(mapping) for mapping in (*survey.tables, *survey.others)}
-        found = [(mapping, lesson) for mapping, lesson in studied.items() if lesson.columns]
+        # A table of tax or of totals may repeat a few of the rows' figures.
+        least = _AGREES * max((len(lesson.columns) for lesson in studied.values()), default=0)
+        found = [(m, each) for m, each in studied.items() if len(each.columns) >= max(least, 1)]
         wrong = [each for each in survey.tables if not studied[each].columns and self._lacks(each)]
         return found + [(each, LayoutLesson(ignored=True)) for each in wrong] if found else []
 

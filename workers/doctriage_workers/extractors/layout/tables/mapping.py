@@ -7,9 +7,9 @@ from itertools import combinations, pairwise
 
 from doctriage_shared.text import squash
 from doctriage_workers.extractors.layout.tables.arithmetic import billing_of, relations_of, solve
+from doctriage_workers.extractors.layout.tables.cells import number_in
 from doctriage_workers.extractors.layout.tables.grids import Grid
 from doctriage_workers.extractors.layout.tables.lessons import LayoutLesson
-from doctriage_workers.extractors.layout.tables.records import number_in
 from doctriage_workers.extractors.layout.tables.terms import concepts_of, is_known
 from doctriage_workers.extractors.layout.tables.wanted import LIKELY, Target, Wanted
 
@@ -35,7 +35,7 @@ class Mapping:
         self._wanted = wanted
         self._decimal = decimal
         for key, name in lesson.columns.items():
-            if name in wanted.targets and key in grid.shapes:
+            if name in wanted.targets and grid.shapes.get(key):
                 self._take(name, key, 1.2)
         self._merits = {
             (name, key): score
@@ -64,11 +64,7 @@ class Mapping:
         """Finds columns for the other fields, but for those `stated` outside the columns."""
         for name, key in list(self.columns.items()):
             # A text set far from its heading may have been put in the next column.
-            if (
-                self._wanted.targets[name].is_prose
-                and not self.grid.shapes[key]
-                and self.scores[name] < 1.2
-            ):
+            if self._wanted.targets[name].is_prose and not self.grid.shapes[key]:
                 del self.columns[name], self.scores[name]
                 self._merits = {
                     pair: merit for pair, merit in self._merits.items() if pair[1] != key

@@ -35,6 +35,7 @@ def pattern_of(placed: Placed) -> Pattern:
 
 class Profile:
     def __init__(self, layout: Layout, wanted: Wanted) -> None:
+        self._wanted = wanted
         figures = {key for key, name in layout.names.items() if _names_a_number(name, wanted)}
         firsts = (_first_row(each, figures) for each in layout.sections if each.headed)
         seeds = [seed for seed, _ in Counter(filter(None, firsts)).most_common(_FIRST_ROWS)]
@@ -42,7 +43,7 @@ class Profile:
             pattern_of(placed)
             for section in layout.sections
             for placed in section.placed
-            if len(placed.cells) > 1 and not sums_up(placed.row)
+            if len(placed.cells) > 1 and not sums_up(placed.row) and not self.is_detail(placed)
         )
         shapes: dict[str, Counter[Shape]] = defaultdict(Counter)
         rows = 0
@@ -62,6 +63,12 @@ class Profile:
             key for key in self.numbers if key in figures
         ]
         self.fit = cache(self._fit)
+
+    def is_detail(self, placed: Placed) -> bool:
+        """Whether a line begins, between the columns, with the label of the figures on it."""
+        key, cell = next(iter(placed.cells.items()))
+        is_between = key[-1] == "+" and key[0] != "+" and cell.shape == "text"
+        return is_between and _names_a_number(cell.text, self._wanted)
 
     def _fit(self, pattern: Pattern) -> Fit:
         cells = dict(pattern)

@@ -12,7 +12,7 @@ LONGEST_LABEL = 80
 _SECOND_SENSE = 0.85
 _LONGEST_PHRASE = 3
 _PER = ("per", "pro", "je", "par", "por")
-_PARTS = re.compile(r"\d+|(?:[^\da-z]|[a-z](?![A-Z][a-z]))*[a-z]?")
+_PARTS = re.compile(r"(\d+)|(?<=[a-z]{2})(?=[A-Z])")
 _SPACED_OUT = re.compile(r"(?<=[\u3040-\u9fff])\s+(?=[\u3040-\u9fff])")
 _SIGNS = str.maketrans({"#": " no ", "№": " no ", "%": " percent ", "°": "o", "@": " each "})
 _ENDING = re.compile(r"(?<=\w{3})(?:ies|ing|ed|es|s|e|y)$")
@@ -54,7 +54,7 @@ def lexicon() -> Lexicon:
 @lru_cache(maxsize=4096)
 def fold(text: str) -> str:
     """Words and figures without case, accents or punctuation; camel case is taken apart."""
-    parts = _PARTS.findall(_SPACED_OUT.sub("", text).translate(_SIGNS))
+    parts = filter(None, _PARTS.split(_SPACED_OUT.sub("", text).translate(_SIGNS)))
     return " ".join(w for part in parts for w in ((part,) if part.isdigit() else words_of(part)))
 
 

@@ -7,8 +7,7 @@ from typing import NamedTuple
 
 from doctriage_shared.values import find_numbers
 from doctriage_shared.values.numbers import show_number
-from doctriage_workers.extractors.layout.tables.cells import Row
-from doctriage_workers.extractors.layout.tables.records import number_in
+from doctriage_workers.extractors.layout.tables.cells import Row, number_in
 from doctriage_workers.extractors.layout.tables.values import Flat
 from doctriage_workers.extractors.layout.tables.wanted import Wanted
 

@@ -189,10 +189,9 @@ class Wanted:
             return {}
         folded = fold(label)
         scores = self._names.scores(folded)
-        taught = self.taught.get(folded)
-        return (
-            scores | {taught: max(1.0, scores.get(taught, 0))} if taught in self.targets else scores
-        )
+        taught = self.taught.get(folded, "")
+        # A field's own name in the next column still wins.
+        return {taught: max(SURE, scores.get(taught, 0))} if taught in self.targets else scores
 
     def best(self, label: str) -> float:
         return max(self.scores(label).values(), default=0.0)
