@@ -14,7 +14,7 @@ from doctriage.service.features import Labelled, features_of
 from doctriage.service.history import History, history_of
 from doctriage.service.progress import Progress, silent
 from doctriage.service.results import Result, results
-from doctriage.service.setup import Options, TaskLike, set_up, stored_task
+from doctriage.service.setup import Options, TaskLike, check_corpus, refresh, set_up, stored_task
 from doctriage.service.status import Status, status_of
 from doctriage.service.summary import Queued, Summary, queued, summarise
 from doctriage.service.tokens import Tokens
@@ -30,7 +30,7 @@ from doctriage_shared.store.dossiers import find_document
 from doctriage_shared.store.sql import AnyRow
 from doctriage_shared.store.steps import QUEUES
 from doctriage_shared.store.store import TaskRow
-from doctriage_workers import upkeep
+from doctriage_workers import erasure, retrying
 from doctriage_workers.crew import Crew
 from doctriage_workers.review import claims, verdicts
 from doctriage_workers.review.view import Claim
@@ -114,6 +114,7 @@ class Triage:
 
         if unknown := set(queues) - set(QUEUES):
             raise UsageError(f"{min(unknown)} is not a queue: use {', '.join(QUEUES)}")
+        refresh(self.runtime)
         jobs = periodic_jobs(self.runtime, [Path(folder) for folder in watch], task)
         with self._crew.working(set(queues), jobs, self.settings.grace_seconds):
             yield
@@ -156,7 +157,11 @@ class Triage:
         if len({document.task_id for document in found}) > 1:
             raise UsageError("retry the documents of one task at a time")
         row = self._store.row(found[0].task_id) if found else stored_task(self._store, task)
-        again = upkeep.retry(self._store, row.id, [d.id for d in found] if found else None)
+        refresh(self.runtime)
+        if found:
+            again = retrying.retry_chosen(self._store, row.id, [d.id for d in found])
+        else:
+            again = retrying.retry_troubled(self._store, row.id)
         if left := [d for d in found if d.id not in again and d.state != "pending"]:
             raise UsageError(
                 f"{left[0].name} cannot be tried again: it is accepted, reviewed or in a "
@@ -167,9 +172,9 @@ class Triage:
         return summarise(self._store, row.id, intake.as_entered(self._store, {*keys, *again}))
 
     def delete(self, id: str, task: TaskLike = None) -> None:
-        """Erase a document with all that came of it. A model that knew it is refitted without."""
+        """Erase a document with all that came of it. A model that knew it is withdrawn."""
         document = self._document(id, task)
-        upkeep.erase(self._store, document.task_id, [document.id])
+        erasure.erase(self._store, document.task_id, [document.id])
 
     def claim(
         self, task: TaskLike = None, *, reviewer: str | None = None, id: str | None = None
@@ -220,7 +225,7 @@ class Triage:
 
         corpus = Corpus(Path(folder))
         count = len(corpus.documents)
-        row = set_up(self.runtime, corpus.task, options)
+        row = set_up(self.runtime, check_corpus(self._store, corpus.task), options)
         with self._progress("importing", count) as advance:
             entered, problems = import_corpus(self.runtime, row, corpus, random_sample, advance)
         self._work_on([each.document_id for each in entered])
@@ -230,6 +235,7 @@ class Triage:
 
     def train(self, task: TaskLike = None) -> Refit:
         """Refit now, then look again at the documents that wait in review."""
+        refresh(self.runtime)
         return self._refit(stored_task(self._store, task))
 
     def replay(self, folder: str | Path, *, seed: int = 0, **options: Unpack[Options]) -> Status:

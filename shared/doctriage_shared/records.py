@@ -54,6 +54,12 @@ class Rung(Struct, frozen=True):
     hosted: bool = False
     learns: bool = False
     takes_examples: bool = False
+    server: str = ""
+
+    @property
+    def recipient(self) -> str:
+        """Who gets a document. The same model name on another server is someone else."""
+        return f"{self.name} at {self.server}"
 
 
 class Confidence(Struct, frozen=True):

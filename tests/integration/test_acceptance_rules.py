@@ -108,3 +108,37 @@ def test_replay_and_real_work_never_share_a_home(triage, tmp_path):
         with pytest.raises(UsageError, match="a replay"):
             simulated.run(sources([9]), "receipt")
     assert review_all(triage) == 1
+
+
+def audit_wrongly(triage, then=lambda: None):
+    claim = triage.claim()
+    triage.submit(claim.claim, wrong(number_of(claim.text)))
+    then()
+
+
+def test_refits_between_wrong_audits_do_not_avert_the_stop(calibrated):
+    calibrated.run(sources(NEW))
+    for _ in range(12):
+        audit_wrongly(calibrated, calibrated.train)
+    assert accepted(calibrated) == []
+
+
+def test_deleting_gold_does_not_clear_the_drift_watch(calibrated):
+    calibrated.run(sources(NEW))
+    while not (level := calibrated.status().tasks["bill"].audits.drift):
+        audit_wrongly(calibrated)
+    calibrated.delete("d1")
+    calibrated.train()
+    assert calibrated.status().tasks["bill"].audits.drift == level
+
+
+def test_picked_documents_stay_out_of_the_sample_when_their_peers_are_accepted(triage, ladder):
+    triage.run(sources(range(300)), TASK, extractors=ladder)
+    draws = {n: triage.explain(f"d{n}").events[0].details["draw"] for n in range(300)}
+    picked = [triage.claim(id=f"d{n}") for n in sorted(draws, key=draws.get)[-10:]]
+    for claim in [*picked, *(triage.claim() for _ in range(120))]:
+        triage.submit(claim.claim, gold(number_of(claim.text)))
+    triage.train()
+    triage.train()
+    assert accepted(triage)
+    assert not any(triage.explain(claim.id).sampled for claim in picked)

@@ -29,7 +29,7 @@ def test_csv_has_a_line_for_each_row_and_no_formula(reviewed, tmp_path):
     reviewed.export_to(tmp_path / "out.csv", "csv", all=True)
     with (tmp_path / "out.csv").open(encoding="utf-8-sig") as file:
         failed, *rows = csv.DictReader(file)
-    assert (failed["document"], failed["document state"]) == ("'+b.txt", "failed")
+    assert (failed["document name"], failed["document state"]) == ("'+b.txt", "failed")
     assert [(r["seller"], r["total"], r["lines.description"], r["lines.amount"]) for r in rows] == [
         ("'=SUM(A1)", "-12.5", "<script>", "-10"),
         ("'=SUM(A1)", "-12.5", "'@x", "-2.5"),

@@ -113,3 +113,47 @@ def test_rate_limit_met_by_one_task_holds_for_another(provider, triage):
         wait_until(lambda: len(triage.explain(queued.id).events) > 1)
         time.sleep(0.5)
     assert len(provider.asked) == 1
+
+
+def test_rate_limit_that_lets_calls_through_never_ends_the_run(provider, triage, monkeypatch):
+    from doctriage_shared.store import lanes
+
+    monkeypatch.setattr(lanes, "PATIENCE", 3)
+    provider.delay = 0.1
+    provider.answer = lambda a: (
+        answer(a) if len(provider.asked) % 2 else Failure(429, retry_after="1")
+    )
+    assert triage.run(sources(range(16)), TASK, extractors=HOSTED).ok
+
+
+def test_long_retry_after_ends_the_run_with_documents_pending(provider, triage):
+    provider.script += [Failure(429, retry_after="3000")]
+    assert triage.run(sources([1]), TASK, extractors=HOSTED).states["pending"] == 1
+    assert triage.retry().ok
+
+
+def test_run_that_ends_abandons_no_paid_call(provider, triage):
+    provider.delay = 0.2
+    triage.enqueue(sources(range(20)), TASK, extractors=HOSTED)
+    triage.run(sources([50]), urgent=True)
+    triage.retry()
+    assert len(provider.asked) == 21
+
+
+def test_documents_do_not_follow_a_model_name_to_another_server(provider, home, monkeypatch):
+    with Triage() as triage:
+        triage.enqueue(sources([1]), TASK, extractors=HOSTED)
+    monkeypatch.setenv("OPENAI_BASE_URL", f"http://localhost:{provider.server_port}/v1")
+    with Triage() as triage:
+        assert "were given to openai:test at 127.0.0.1" in triage.run(sources([1])).troubles[0]
+    assert provider.asked == []
+
+
+def test_new_prompt_is_taken_up_by_a_restarted_worker(provider, home, monkeypatch):
+    from doctriage_workers.extractors.hosted import prompt
+
+    with Triage() as triage:
+        triage.enqueue(sources([1]), TASK, extractors=HOSTED)
+    monkeypatch.setattr(prompt, "VERSION", "next")
+    with Triage() as triage:
+        assert triage.retry().states["review"] == len(provider.asked) == 1

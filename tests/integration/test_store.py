@@ -8,6 +8,7 @@ from sqlalchemy import text
 
 from doctriage import DoctriageError, Source, Triage, UsageError
 from doctriage_shared.settings import Settings
+from doctriage_shared.store import web_tables  # noqa: F401
 from doctriage_shared.store.store import Store
 from doctriage_shared.store.tables import metadata
 from tests.samples import TASK, gold, number_of, review_all, sources
@@ -108,7 +109,7 @@ def test_deleted_document_leaves_nothing_on_disk(triage, home):
 
 
 def test_retention_erases_only_what_is_older(database, triage):
-    from doctriage_workers.upkeep import erase_expired
+    from doctriage_workers.erasure import erase_expired
 
     triage.run(sources(range(3)), TASK)
     with triage.runtime.store.write() as connection:

@@ -49,3 +49,11 @@ def test_worker_drafts_what_is_dropped_in_its_folder(triage, tmp_path):
         (tmp_path / "in" / "a.txt").write_text(text(1))
         wait_until(lambda: triage.status().states["review"])
     assert triage.claim().data["total"] == 11.25
+
+
+def test_erased_document_is_not_taken_again_after_a_restart(scan, triage, tmp_path):
+    (tmp_path / "in" / "a.txt").write_text(text(1))
+    scan()
+    triage.delete("a.txt")
+    watching.Watcher(tmp_path / "in", 1).scan(triage.runtime)
+    assert scan() == []

@@ -54,7 +54,7 @@ def files():
         ".html": "<table><tr><th colspan=2>Item<tr><td rowspan=2>Nails<td>4.50</table><p>Total",
         ".xml": samples.cii(),
         ".ubl.xml": samples.ubl(),
-        ".eml": samples.email(),
+        ".eml": samples.email().as_string(),
         ".txt": PAGE,
     }
     return {name: text if isinstance(text, str) else text.decode() for name, text in made.items()}

@@ -2,7 +2,8 @@
 
 import threading
 import time
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import AbstractContextManager, contextmanager
 from functools import partial
 from typing import NamedTuple
 
@@ -18,6 +19,7 @@ from doctriage_workers.runtime import Runtime
 TICK_SECONDS = 0.25
 
 _AFTER_FAULT_SECONDS = 2.0
+_STOP_SECONDS = 2.0
 
 
 class Periodic(NamedTuple):
@@ -28,21 +30,32 @@ class Periodic(NamedTuple):
     run: Callable[[Runtime], None]
 
 
-def start_clock(
-    runtime: Runtime, periodic: Sequence[Periodic], stopping: threading.Event
-) -> list[threading.Thread]:
-    """Each job has a thread, so that a slow one holds up nothing else."""
+def resending(runtime: Runtime) -> AbstractContextManager[None]:
     resend = partial(lanes.resend, runtime.store, runtime.settings.train_seconds)
-    ticks: dict[str, Callable[[], None]] = {"clock": resend}
-    ticks |= {job.name: partial(_run_if_due, runtime, job) for job in periodic}
+    resend(at_once=True)
+    return _threads({"clock": resend})
+
+
+def ticking(runtime: Runtime, periodic: Sequence[Periodic]) -> AbstractContextManager[None]:
+    return _threads({job.name: partial(_run_if_due, runtime, job) for job in periodic})
+
+
+@contextmanager
+def _threads(ticks: dict[str, Callable[[], None]]) -> Iterator[None]:
+    """Each job has a thread, so that a slow one holds up nothing else."""
+    stopping = threading.Event()
     threads = [
         threading.Thread(target=_tick, args=(name, tick, stopping), name=name, daemon=True)
         for name, tick in ticks.items()
     ]
-    resend(at_once=True)
     for thread in threads:
         thread.start()
-    return threads
+    try:
+        yield
+    finally:
+        stopping.set()
+        for thread in threads:
+            thread.join(_STOP_SECONDS)
 
 
 def _tick(name: str, tick: Callable[[], None], stopping: threading.Event) -> None:

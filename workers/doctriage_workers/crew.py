@@ -6,16 +6,16 @@ from contextlib import ExitStack, contextmanager
 from functools import cached_property
 from typing import TYPE_CHECKING
 
+from doctriage_shared.errors import UsageError
 from doctriage_shared.store.steps import QUEUES
 from doctriage_shared.store.store import Message
-from doctriage_workers.clock import Periodic, start_clock
+from doctriage_workers.clock import Periodic, resending, ticking
 from doctriage_workers.runtime import Runtime
 
 if TYPE_CHECKING:
     from doctriage_workers.broker import Post
 
 _IDLE_MILLISECONDS = 500
-_CLOCK_STOP_SECONDS = 2.0
 
 
 class Crew:
@@ -25,6 +25,8 @@ class Crew:
         self._runtime = runtime
         self._lock = threading.Lock()
         self._users = 0
+        self._queues: set[str] = set()
+        self._grace = 0.0
         self._running = ExitStack()
         # Only Redis can carry a message to a worker in another process.
         self._idle_send = self._send if runtime.settings.redis_url else None
@@ -36,19 +38,33 @@ class Crew:
 
     @contextmanager
     def working(
-        self, queues: Collection[str] = QUEUES, periodic: Sequence[Periodic] = (), grace: float = 0
+        self,
+        queues: Collection[str] = QUEUES,
+        periodic: Sequence[Periodic] = (),
+        grace: float | None = None,
     ) -> Iterator[None]:
-        """On leaving, work in hand gets `grace` seconds to finish before it is released."""
+        """On leaving, work in hand gets `grace` seconds before it is released.
+
+        Without one, paid calls are waited for, unless it is an error or Ctrl-C that ends the work.
+        """
+        settings = self._runtime.settings
         with self._lock:
             if not self._users:
-                self._running.enter_context(self._workers(queues, periodic, grace))
+                self._running.enter_context(self._workers(queues))
+                self._queues = set(queues)
+            elif set(queues) - self._queues and not settings.redis_url:
+                raise UsageError("this client is already working on only some of the queues")
             self._users += 1
+        wait = grace or 0
         try:
-            yield
+            with ticking(self._runtime, periodic):
+                yield
+            wait = settings.call_seconds if grace is None else grace
         finally:
             with self._lock:
                 self._users -= 1
                 if not self._users:
+                    self._grace = wait
                     self._running.close()
 
     @cached_property
@@ -61,9 +77,7 @@ class Crew:
         self._post.send(message)
 
     @contextmanager
-    def _workers(
-        self, queues: Collection[str], periodic: Sequence[Periodic], grace: float
-    ) -> Iterator[None]:
+    def _workers(self, queues: Collection[str]) -> Iterator[None]:
         from dramatiq import Worker
 
         from doctriage_workers.actors import declare_actors
@@ -84,17 +98,14 @@ class Crew:
             for queue in queues
         ]
         runtime.store.send = post.send
-        clock: list[threading.Thread] = []
         try:
             for worker in workers:
                 worker.start()
-            clock = start_clock(runtime, periodic, stopping)
-            yield
+            with resending(runtime):
+                yield
         finally:
             stopping.set()
-            runtime.leases.give_back(grace)
-            for thread in clock:
-                thread.join(_CLOCK_STOP_SECONDS)
+            runtime.leases.give_back(self._grace)
             runtime.store.send = self._idle_send
             for worker in workers:
                 # Its threads hold nothing of ours now, so there is no need to wait for them.

@@ -1,6 +1,7 @@
 """A watched folder: each file is taken once, when it is whole. Files are never moved or changed."""
 
 import contextlib
+import hashlib
 import os
 import signal
 import socket
@@ -8,9 +9,15 @@ import sys
 import time
 from pathlib import Path
 
+from sqlalchemy import select
+
+from doctriage_shared.chunks import chunks
 from doctriage_shared.errors import UsageError
 from doctriage_shared.sources import files_under, sources_in_file
 from doctriage_shared.store import intake
+from doctriage_shared.store.sql import insert_if_absent
+from doctriage_shared.store.store import Store
+from doctriage_shared.store.tables import taken_files
 from doctriage_workers.clock import Periodic
 from doctriage_workers.runtime import Runtime
 
@@ -28,6 +35,7 @@ _ENDINGS = {
     ".xlsx": b"PK\x05\x06",
 }
 _TAIL_BYTES = 4096
+_AT_ONCE = 500
 
 
 class Watcher:
@@ -59,15 +67,26 @@ class Watcher:
             for path, (mark, since) in present.items()
             if self._taken.get(path) != mark and _is_whole(path, now - since)
         }
-        sources = (
-            source
-            for path in ready
-            for source in sources_in_file(path, path.relative_to(self._folder).as_posix())
-        )
-        if ready:
-            for _ in intake.enter(runtime.store, runtime.store.row(self._task_id), sources):
-                continue
-            self._taken |= ready
+        for batch in chunks(ready.items(), _AT_ONCE):
+            self._take(runtime.store, {_digest(*file): file[0] for file in batch})
+            self._taken.update(batch)
+
+    def _take(self, store: Store, files: dict[str, Path]) -> None:
+        before = select(taken_files.c.mark).filter_by(task_id=self._task_id)
+        with store.read() as connection:
+            taken = set(connection.execute(before.where(taken_files.c.mark.in_(files))).scalars())
+        new = {mark: path for mark, path in files.items() if mark not in taken}
+        names = {mark: path.relative_to(self._folder).as_posix() for mark, path in new.items()}
+        sources = (each for mark in new for each in sources_in_file(new[mark], names[mark]))
+        entered = intake.enter(store, store.row(self._task_id), sources)
+        refused = {each.name for each in entered if each.problem}
+        with store.write() as connection:
+            for mark in (mark for mark in new if names[mark] not in refused):
+                insert_if_absent(connection, taken_files, task_id=self._task_id, mark=mark)
+
+
+def _digest(path: Path, mark: tuple[int, int]) -> str:
+    return hashlib.sha256(ascii((str(path), mark)).encode()).hexdigest()[:32]
 
 
 def _is_whole(path: Path, quiet: float) -> bool:

@@ -47,12 +47,15 @@ def report_status(status: "Status", as_json: bool) -> None:
         show("Nothing is stored here yet: start with `doctriage run FOLDER --task invoice`.")
     for name, task in status.tasks.items():
         show(f"{name}{' (simulated reviewers)' * task.simulated}: {counts(task.states)}")
-        spent = task.spending
+        spent, audits = task.spending, task.audits
         lines = {
             "ladder": ", ".join(task.ladder),
             "policy": f"{task.policy}: {task.promise}",
             "model": task.model_version and f"version {task.model_version}",
-            "audits": task.audits.done and f"{task.audits.wrong} wrong of {task.audits.done}",
+            "audits": (audits.done or audits.waiting)
+            and f"{audits.wrong} wrong of {audits.done}, {audits.waiting} waiting",
+            "conflict": task.adjudications
+            and f"{task.adjudications} for a third reviewer, or for `review next --id`",
             "tokens": spent.tokens_in and f"{spent.tokens_in:,} in, {spent.tokens_out:,} out",
             "cost": (spent.cost or spent.cap is not None)
             and f"{spent.cost:.4g}" + ("" if spent.cap is None else f" of {spent.cap:g}"),

@@ -7,6 +7,7 @@ from pathlib import Path, PurePosixPath
 from typing import Any
 
 import msgspec
+import structlog
 from sqlalchemy import Connection, exists, select
 
 from doctriage.service.results import Result
@@ -16,7 +17,9 @@ from doctriage_shared.sources import AIMED_TEXT, TEXT
 from doctriage_shared.store.dossiers import load_names, load_originals
 from doctriage_shared.store.sql import AnyRow
 from doctriage_shared.store.store import Store, TaskRow
-from doctriage_shared.store.tables import documents, reviews
+from doctriage_shared.store.tables import contents, documents, reviews
+
+log = structlog.get_logger()
 
 _AT_ONCE = 20
 _LONGEST_PART = 200
@@ -32,9 +35,19 @@ def write_corpus(store: Store, row: TaskRow, results: Iterator[Result], path: Pa
     with store.read() as connection, ExitStack() as files:
         spec = msgspec.json.encode(store.task(connection, row.spec_id).spec)
         (path / "task.json").write_bytes(msgspec.json.format(spec) + b"\n")
-        writer = _Writer(path, files)
+        writer = _Writer(path, files, store, row)
         found = connection.execute(chosen.where(reviewed).order_by(documents.c.id)).all()
-        for batch in chunks(found, _AT_ONCE):
+        task = store.task(connection, row.spec_id)
+        whole = [
+            d
+            for d in found
+            if task.answered_by(store.task(connection, d.gold_spec_id or row.spec_id))
+        ]
+        if len(whole) < len(found):
+            log.warning(
+                "gold that lacks newer fields is left out", documents=len(found) - len(whole)
+            )
+        for batch in chunks(whole, _AT_ONCE):
             ids = [document.id for document in batch]
             names, originals = load_names(connection, ids), load_originals(connection, ids)
             for document in batch:
@@ -42,7 +55,8 @@ def write_corpus(store: Store, row: TaskRow, results: Iterator[Result], path: Pa
 
 
 class _Writer:
-    def __init__(self, folder: Path, files: ExitStack) -> None:
+    def __init__(self, folder: Path, files: ExitStack, store: Store, row: TaskRow) -> None:
+        self._store, self._row = store, row
         self._folder = folder
         self._taken: set[str] = set()
         self._files = {
@@ -53,13 +67,26 @@ class _Writer:
     def add(self, connection: Connection, document: AnyRow, names: list[str], data: bytes) -> None:
         ids = [self._document(document, name, number, data) for number, name in enumerate(names)]
         group = {"group": document.fold_group} if document.fold_group else {}
-        for key in ids if document.gold is not None else ():
-            self._line("gold", {"id": key, "data": document.gold} | group)
+        for key in ids if document.state == "reviewed" else ():
+            gold = self._typed(connection, document, document.gold, document.gold_spec_id)
+            self._line("gold", {"id": key, "data": gold} | group)
         given = select(reviews).where(
             reviews.c.document_id == document.id, reviews.c.kind.in_(["submitted", "adjudicated"])
         )
-        for review in connection.execute(given.order_by(reviews.c.id)):
-            self._line("reviews", {"id": ids[0], "reviewer": review.reviewer, "data": review.data})
+        if document.state != "reviewed":
+            # Reviews of a document that was reopened would be merged back into its old gold.
+            given = given.where(reviews.c.round == document.round)
+        for review in connection.execute(given.order_by(reviews.c.id)).all():
+            answer = self._typed(connection, document, review.data, review.spec_id)
+            self._line("reviews", {"id": ids[0], "reviewer": review.reviewer, "data": answer})
+
+    def _typed(self, connection: Connection, document: AnyRow, data: Any, spec_id: int) -> Any:
+        """In the task's present shape."""
+        if spec_id == self._row.spec_id:
+            return data
+        read = select(contents.c.content).filter_by(document_id=document.id)
+        task = self._store.task(connection, self._row.spec_id)
+        return task.typed(data, connection.execute(read).scalar()).data
 
     def _document(self, document: AnyRow, name: str, number: int, data: bytes) -> str:
         """Under its name, unless that is taken or is no safe path."""

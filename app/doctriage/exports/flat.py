@@ -12,7 +12,7 @@ from doctriage_shared.tasks.task import Task
 
 Cells: TypeAlias = dict[str, Any]
 
-FIRST = ("document", "document state")
+FIRST = ("document name", "document state")
 LAST = ("document level", "document reasons", "document id", "document cursor")
 
 

@@ -70,7 +70,7 @@ def write_xlsx(store: Store, row: TaskRow, results: Iterator[Result], path: Path
 def _identifying(task: Task, sheet: Sheet) -> list[str]:
     """What a table's row is shown with: whose it is and when, but none of the amounts."""
     dates = [name for name, field in task.fields.items() if field.kind == "date"]
-    wanted = {"document", task.spec.sender, *task.spec.unique, *dates[:1]}
+    wanted = {"document name", task.spec.sender, *task.spec.unique, *dates[:1]}
     return [name for name in sheet.header if name in wanted]
 
 

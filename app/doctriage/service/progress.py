@@ -10,4 +10,4 @@ Progress: TypeAlias = Callable[[str, int | None], AbstractContextManager[Callabl
 
 @contextmanager
 def silent(stage: str, total: int | None) -> Iterator[Callable[[int], None]]:
-    yield lambda count: None
+    yield lambda count=1: None

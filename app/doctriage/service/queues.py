@@ -26,13 +26,15 @@ def reviews_wanted(store: Store, task_id: int) -> int:
 
 
 def review_queue(store: Store, task_id: int) -> ReviewQueue:
-    counted = select(
-        func.count(),
-        func.count().filter(assignments.c.expires_at > time.time()),
-        func.count().filter(assignments.c.adjudication),
-    ).where(assignments.c.task_id == task_id)
+    ours = assignments.c.task_id == task_id
+    # Put this way, it reads the few rows that have a claim and not the whole queue.
+    claimed = select(func.count().filter(ours, assignments.c.expires_at > time.time())).where(
+        assignments.c.claim > ""
+    )
+    disputed = select(func.count()).where(ours, assignments.c.adjudication)
     with store.read() as connection:
-        return ReviewQueue(*connection.execute(counted).one())
+        counts = [connection.execute(counted).scalar_one() for counted in (claimed, disputed)]
+    return ReviewQueue(reviews_wanted(store, task_id), *counts)
 
 
 def conflicts(store: Store, task_id: int) -> dict[str, str]:

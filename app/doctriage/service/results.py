@@ -1,9 +1,11 @@
 """Documents with their data, in the order in which they last changed."""
 
 from collections.abc import Iterator, Sequence
+from typing import Any
 
 from msgspec import Struct
-from sqlalchemy import Connection, func, select
+from msgspec.structs import replace
+from sqlalchemy import Connection, Select, func, select
 
 from doctriage_shared.errors import UsageError
 from doctriage_shared.records import Data, Level, State
@@ -46,19 +48,36 @@ def results(store: Store, row: TaskRow, everything: bool, since: int | None) -> 
 
 
 def _results(store: Store, row: TaskRow, everything: bool, since: int | None) -> Iterator[Result]:
-    # Later changes are left for the next export, so that no document comes twice.
-    chosen = RESULTS.where(documents.c.task_id == row.id, documents.c.change <= row.changes)
-    chosen = chosen.order_by(documents.c.change).limit(PAGE)
+    chosen = RESULTS.where(documents.c.task_id == row.id).order_by(documents.c.change).limit(PAGE)
     if not everything:
         chosen = chosen.where(documents.c.released)
-    after = since or 0
+    # Later changes are left for the next export, so that no document comes twice.
+    so_far = _pages(store, chosen.where(documents.c.change <= row.changes), since or 0, everything)
+    if since is not None:
+        yield from so_far
+        return
+    sent = set()
+    for result in so_far:
+        sent.add(result.id)
+        if everything or result.data is not None:
+            yield result
+    # A whole export must also hold what has changed while it ran, and so moved past its end.
+    meanwhile = chosen.where(documents.c.change <= store.row(row.id).changes)
+    for result in _pages(store, meanwhile, row.changes, everything):
+        if result.id not in sent and (everything or result.data is not None):
+            yield replace(result, cursor=row.changes)
+
+
+def _pages(
+    store: Store, chosen: Select[*tuple[Any, ...]], after: int, drafts: bool
+) -> Iterator[Result]:
     while True:
         with store.read() as connection:
             found = connection.execute(chosen.where(documents.c.change > after)).all()
-            page = results_of(connection, found, everything)
-        if not page:
+            page = results_of(connection, found, drafts)
+        yield from page
+        if len(page) < PAGE:
             return
-        yield from (r for r in page if everything or since is not None or r.data is not None)
         after = page[-1].cursor
 
 

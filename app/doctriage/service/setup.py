@@ -7,15 +7,21 @@ from pathlib import Path
 from typing import Any, TypeAlias, TypedDict
 
 import msgspec
+import structlog
+from msgspec.structs import replace
 
 from doctriage_shared.errors import Blocked, UsageError
 from doctriage_shared.records import Policy, Rung
-from doctriage_shared.store.configure import configure
+from doctriage_shared.store import lanes
+from doctriage_shared.store.configure import configure, task_id_for
 from doctriage_shared.store.store import Store, TaskRow
 from doctriage_shared.tasks.load import load_task, parse_task
 from doctriage_shared.tasks.task import Task
+from doctriage_workers.review.assignments import apply_new_rule
 from doctriage_workers.runtime import Runtime
 from doctriage_workers.steps.paying import unpriced
+
+log = structlog.get_logger()
 
 TaskLike: TypeAlias = str | Path | dict[str, Any] | Task | None
 """A stored or built-in task's name, a task file, a task or schema as a dict, or the only task."""
@@ -39,25 +45,62 @@ def set_up(
         raise UsageError(f"unknown option {', '.join(sorted(unknown))}")
     task, stored = resolve(runtime.store, named)
     ladder = _ladder(runtime, task, options.get("extractors"), stored)
-    policy = _policy(options, stored.policy if stored else Policy())
-    cap = options.get("max_spend")
-    if cap is not None and not cap >= 0:
-        raise UsageError("the spending cap must not be negative")
-    if cap is None:
-        cap = stored.max_spend if stored else None
-    elif math.isinf(cap):
-        cap = None
-    for rung in ladder:
-        if rung.hosted and runtime.settings.price_of(rung.name) is None and cap is not None:
+    _policy(options, Policy())
+    if _cap(options.get("max_spend"), None) is not None:
+        for rung in (r for r in ladder if r.hosted and not runtime.settings.price_of(r.name)):
             raise UsageError(unpriced(rung.name))
-    if (
-        simulated
-        and stored
-        and stored.simulated
-        and (stored.ladder, stored.policy) != (ladder, policy)
-    ):
-        raise UsageError("this home holds a replay with other options: use another DOCTRIAGE_HOME")
-    return configure(runtime.store, task, ladder, policy, cap, simulated)
+    with runtime.store.change(task_id_for(runtime.store, task.name, simulated)) as tx:
+        # What this caller did not give is taken under the lock, lest it undo another's change.
+        row, old = tx.row, tx.task if tx.row.spec_id else None
+        if old and not options.get("extractors") and (not stored or row.ladder != stored.ladder):
+            ladder = row.ladder
+        if old and named in (None, row.name):
+            task = old
+        policy = _policy(options, row.policy)
+        if old and simulated and (old.spec, row.ladder, row.policy) != (task.spec, ladder, policy):
+            raise UsageError("this home holds another replay: set DOCTRIAGE_HOME to a new folder")
+        if old and old.version != task.version:
+            _check_same_task(old, task)
+            log.warning("the task has changed, so its calibration starts again", task=task.name)
+        configure(tx, task, ladder, policy)
+        row.max_spend, row.simulated = _cap(options.get("max_spend"), row.max_spend), simulated
+        if old and old.spec.review != task.spec.review:
+            apply_new_rule(tx)
+        lanes.unblock(tx)
+    return row
+
+
+def refresh(runtime: Runtime) -> None:
+    """Take up extractors that have changed, as a prompt does with an upgrade."""
+    for row in runtime.store.rows():
+        with contextlib.suppress(UsageError):
+            if any(
+                runtime.extractor(rung.name).rung.version != rung.version for rung in row.ladder
+            ):
+                set_up(runtime, row.name, {}, simulated=row.simulated)
+
+
+def check_corpus(store: Store, corpus: Task) -> TaskLike:
+    """The task that a corpus is imported into: the stored one of that name, or else its own."""
+    if corpus.name not in {row.name for row in store.rows()}:
+        return corpus
+    _check_same_task(resolve(store, corpus.name)[0], corpus)
+    return corpus.name
+
+
+def _check_same_task(old: Task, new: Task) -> None:
+    """Two files named schema.json must not be taken for two versions of one task."""
+    if 2 * len(old.fields.keys() & new.fields.keys()) < min(len(old.fields), len(new.fields)):
+        raise UsageError(
+            f"another task named {new.name}, with other fields, is stored here: "
+            'give this one a "name" or a file name of its own'
+        )
+
+
+def _cap(given: float | None, kept: float | None) -> float | None:
+    if given is not None and not given >= 0:
+        raise UsageError("the spending cap must not be negative")
+    return kept if given is None else None if math.isinf(given) else given
 
 
 def resolve(store: Store, named: TaskLike) -> tuple[Task, TaskRow | None]:
@@ -90,6 +133,11 @@ def _ladder(
     kept = [rung.name for rung in stored.ladder] if stored else ["layout"]
     extractors = [runtime.extractor(name, afresh=bool(names)) for name in names or kept]
     ladder = tuple(extractor.rung for extractor in extractors)
+    if stored and not names:
+        # Only naming an extractor again gives documents to another server.
+        ladder = tuple(
+            replace(new, server=old.server) for new, old in zip(ladder, stored.ladder, strict=True)
+        )
     if len({rung.name for rung in ladder}) < len(ladder):
         raise UsageError("the ladder names an extractor twice")
     for extractor in extractors:

@@ -9,9 +9,10 @@ from sqlalchemy import Connection, exists, func, select
 
 from doctriage_shared.records import State
 from doctriage_shared.store.store import Store, TaskRow
-from doctriage_shared.store.tables import documents, lanes, models, steps
+from doctriage_shared.store.tables import assignments, documents, lanes, models, steps
 
 STATES: tuple[str, ...] = get_args(State)
+HELD_UP_BY = 10
 
 
 class Spending(Struct, frozen=True):
@@ -29,10 +30,14 @@ class Audits(Struct, frozen=True):
     done: int
     wrong: int
     drift: float
+    waiting: int
 
 
 class TaskStatus(Struct, frozen=True):
-    """`promise` says in words whether documents are accepted, and on what terms."""
+    """`promise` says in words whether documents are accepted, and on what terms.
+
+    `adjudications` wait for someone who has not reviewed them, or who asks for them by id.
+    """
 
     states: dict[str, int]
     ladder: list[str]
@@ -47,6 +52,7 @@ class TaskStatus(Struct, frozen=True):
     audits: Audits
     spending: Spending
     troubles: list[str]
+    adjudications: int
     simulated: bool
 
 
@@ -89,6 +95,14 @@ def _task_status(connection: Connection, row: TaskRow) -> TaskStatus:
     published = select(models.c.figures).filter_by(task_id=row.id, version=row.model_version)
     figures = connection.execute(published).scalar() or {}
     needed = _reviews_needed(row, figures.get("certificate"))
+    audits = (
+        select(func.count())
+        .select_from(documents)
+        .filter_by(task_id=row.id, state="review", audit=True)
+    )
+    conflicts = select(func.count()).select_from(assignments).filter_by(task_id=row.id)
+    # Only a review that has been begun can be in conflict, and those have the lowest ranks.
+    conflicts = conflicts.where(assignments.c.adjudication, assignments.c.rank < 0)
     return TaskStatus(
         states={state: states[state] for state in STATES},
         ladder=[rung.name for rung in row.ladder],
@@ -96,15 +110,34 @@ def _task_status(connection: Connection, row: TaskRow) -> TaskStatus:
         max_error=row.policy.max_error,
         confidence=row.policy.confidence,
         accepting=row.accepts,
-        promise=_promise(row, needed),
+        promise=_promise(row, needed) + _hold_up(connection, row),
         reviews_needed=needed,
         model_version=row.model_version,
         model=figures,
-        audits=Audits(row.audits, row.audits_wrong, round(row.drift, 3)),
+        audits=Audits(
+            row.audits,
+            row.audits_wrong,
+            round(row.drift, 3),
+            connection.execute(audits).scalar_one(),
+        ),
         spending=Spending(round(row.spent, 6), row.tokens_in, row.tokens_out, row.max_spend),
         troubles=troubles_of(connection, row.id),
+        adjudications=connection.execute(conflicts).scalar_one(),
         simulated=row.simulated,
     )
+
+
+def _hold_up(connection: Connection, row: TaskRow) -> str:
+    """Names the unfinished review that keeps many later ones from counting."""
+    if row.accepts or row.policy.name == "paper":
+        return ""
+    unfinished = (
+        select(documents.c.uid)
+        .filter_by(task_id=row.id, sampled=True, skipped=False, gold=None)
+        .where(documents.c.turn.between(row.sample_after + 1, row.turns - HELD_UP_BY))
+    )
+    uid = connection.execute(unfinished.order_by(documents.c.turn).limit(1)).scalar()
+    return f"; later reviews count only once that of {uid} is finished" if uid else ""
 
 
 def _reviews_needed(row: TaskRow, certificate: dict[str, Any] | None) -> int | None:

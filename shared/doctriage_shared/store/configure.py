@@ -2,13 +2,13 @@
 
 from collections.abc import Iterable
 
-from sqlalchemy import ColumnElement, exists, func, literal, select, update
+from sqlalchemy import ColumnElement, Connection, exists, func, literal, select, update
 
 from doctriage_shared.errors import UsageError
 from doctriage_shared.records import Policy, Rung
-from doctriage_shared.store import lanes, steps, tables
+from doctriage_shared.store import steps, tables
 from doctriage_shared.store.sql import insert_if_absent
-from doctriage_shared.store.store import Store, TaskRow, Transaction
+from doctriage_shared.store.store import Store, Transaction
 from doctriage_shared.store.tables import (
     assignments,
     contents,
@@ -18,46 +18,61 @@ from doctriage_shared.store.tables import (
     specs,
     tasks,
 )
+from doctriage_shared.tasks.spec import TaskSpec
 from doctriage_shared.tasks.task import Task
 
 REEXTRACTED_GOLD = 300
 
 
-def configure(
-    store: Store,
-    task: Task,
-    ladder: tuple[Rung, ...],
-    policy: Policy,
-    max_spend: float | None,
-    simulated: bool = False,
-) -> TaskRow:
+def refuse_to_mix(connection: Connection, simulated: bool) -> None:
+    other_kind = exists().where(tasks.c.simulated != simulated, tasks.c.spec_id > 0)
+    if connection.execute(select(other_kind)).scalar():
+        raise UsageError(
+            f"this home holds {'real work' if simulated else 'a replay'}, and simulated "
+            "reviews must never unlock real acceptance: set DOCTRIAGE_HOME to another folder"
+        )
+
+
+def task_id_for(store: Store, name: str, simulated: bool) -> int:
+    """A new task has no spec, and is not listed, until `configure` gives it one."""
     with store.write() as connection:
-        other_kind = exists().where(tasks.c.simulated != simulated, tasks.c.spec_id > 0)
-        if connection.execute(select(other_kind)).scalar():
-            raise UsageError(
-                f"this home holds {'real work' if simulated else 'a replay'}, and simulated "
-                "reviews must never unlock real acceptance: set DOCTRIAGE_HOME to another folder"
-            )
-        insert_if_absent(connection, tasks, name=task.name)
-        task_id = connection.execute(select(tasks.c.id).filter_by(name=task.name)).scalar_one()
-    with store.change(task_id) as tx:
-        row, old = tx.row, tx.task if tx.row.spec_id else None
-        if old is None or old.spec != task.spec:
-            stored = specs.insert().values(task_id=task_id, spec=task.spec, at=tx.now)
-            row.spec_id = tx.execute(stored.returning(specs.c.id)).scalar_one()
-        before = (old and old.version, row.ladder, row.policy)
-        row.ladder, row.policy, row.max_spend, row.simulated = ladder, policy, max_spend, simulated
-        steps.lane_id(tx, "train")
-        lanes.unblock(tx)
-        if old and before != (task.version, ladder, policy):
-            _start_again(tx, schema_changed=old.version != task.version)
-    return row
+        refuse_to_mix(connection, simulated)
+        insert_if_absent(connection, tasks, name=name)
+        found: int = connection.execute(select(tasks.c.id).filter_by(name=name)).scalar_one()
+        return found
+
+
+def store_spec(tx: Transaction, spec: TaskSpec) -> int:
+    stored = specs.insert().values(task_id=tx.row.id, spec=spec, at=tx.now)
+    spec_id: int = tx.execute(stored.returning(specs.c.id)).scalar_one()
+    return spec_id
+
+
+def configure(tx: Transaction, task: Task, ladder: tuple[Rung, ...], policy: Policy) -> None:
+    row, old = tx.row, tx.task if tx.row.spec_id else None
+    if old is None or old.spec != task.spec:
+        row.spec_id = store_spec(tx, task.spec)
+    other_schema = old is not None and old.version != task.version
+    other_answers, other_policy = other_schema or row.ladder != ladder, row.policy != policy
+    row.ladder, row.policy = ladder, policy
+    steps.lane_id(tx, "train")
+    if old and other_answers:
+        end_watch(tx)
+    if old and (other_answers or other_policy):
+        _start_again(tx, other_schema)
+
+
+def end_watch(tx: Transaction) -> None:
+    """Start the drift watch afresh: audits that still wait say nothing of what comes next."""
+    tx.row.drift, tx.row.drift_after = 0.0, tx.row.changes
+    waiting = update(documents).filter_by(task_id=tx.row.id, state="review", audit=True)
+    tx.execute(waiting.values(audit=False))
 
 
 def withdraw_model(tx: Transaction) -> None:
     """Nothing is accepted until the next refit, which no run already in progress can supply."""
     row = tx.row
-    row.model_version, row.accepts, row.drift = 0, False, 0.0
+    row.model_version, row.accepts = 0, False
     row.generation += 1
     row.taught += 1
     row.trained_at = row.train_until = 0.0

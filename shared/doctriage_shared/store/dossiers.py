@@ -1,5 +1,6 @@
 """Documents loaded with their text and the extractions that still stand."""
 
+import re
 from collections import defaultdict
 from collections.abc import Collection
 from typing import Any, NamedTuple
@@ -47,7 +48,7 @@ _DRAFTS = (
     .join(decisions, HOLDS_DRAFT)
     .where(documents.c.id.in_(DOCUMENT_IDS))
 )
-_SHORTEST_PREFIX = 6
+_START_OF_ID = re.compile("[0-9a-f]{6,}")
 
 
 class Dossier(NamedTuple):
@@ -104,8 +105,8 @@ def find_document(store: Store, reference: str, task: str | None = None) -> AnyR
         chosen = chosen.where(documents.c.task_id == store.named(task).id)
     by_name = documents.c.id.in_(select(names.c.document_id).where(names.c.name == reference))
     tests = [documents.c.uid == reference, by_name]
-    if len(reference) >= _SHORTEST_PREFIX:
-        tests.append(documents.c.uid.startswith(reference, autoescape=True))
+    if _START_OF_ID.fullmatch(reference):
+        tests.append(documents.c.uid.between(reference, reference + "f" * 24))
     with store.read() as connection:
         for test in tests:
             found = connection.execute(chosen.where(test)).all()

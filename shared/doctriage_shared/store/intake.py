@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable, Iterator
 from secrets import SystemRandom
 from typing import Any, NamedTuple
 
-from sqlalchemy import bindparam, select
+from sqlalchemy import bindparam, delete, exists, select
 
 from doctriage_shared.chunks import chunks
 from doctriage_shared.errors import Unreadable
@@ -38,8 +38,14 @@ class Entered(NamedTuple):
 
 
 _KNOWN = select(
-    documents.c.id, documents.c.uid, documents.c.state, documents.c.given_to, documents.c.released
+    *documents.c["id", "uid", "state", "given_to", "released", "format", "cause"]
 ).where(documents.c.uid.in_(bindparam("uids", expanding=True)))
+_REFUSALS = delete(documents).where(
+    documents.c.task_id == bindparam("task"),
+    documents.c.state == "failed",
+    documents.c.name.in_(bindparam("names", expanding=True)),
+    ~exists().where(originals.c.document_id == documents.c.id),
+)
 _NAMES = select(names.c.document_id, names.c.name).where(names.c.document_id.in_(DOCUMENT_IDS))
 
 
@@ -85,7 +91,7 @@ def admit(
     urgent: bool = False,
     draw: Callable[[str], float] = lambda uid: _random(),
 ) -> list[Entered]:
-    hosted = tuple(rung.name for rung in tx.row.ladder if rung.hosted)
+    hosted = tuple(rung.recipient for rung in tx.row.ladder if rung.hosted)
     known = tx.execute(_KNOWN, {"uids": [arrival.uid for arrival in batch]}).all()
     ids = {document.uid: document.id for document in known}
     new: dict[str, Arrival] = {}
@@ -105,6 +111,8 @@ def admit(
     steps.schedule(tx, [steps.Next(d, "label", priority, len(b)) for d, b in readable.items()])
     _add_names(tx, [(ids[arrival.uid], arrival.source.name) for arrival in batch], known)
     _give(tx, [document for document in known if not set(hosted) <= set(document.given_to)], hosted)
+    _forget_refusals(tx, batch)
+    _read_again(tx, known, {arrival.uid: arrival for arrival in batch if not arrival.problem})
     return [
         Entered(a.source.name, ids[a.uid], a.uid, new.get(a.uid) is a, a.problem) for a in batch
     ]
@@ -140,6 +148,25 @@ def _add_names(tx: Transaction, given: list[tuple[int, str]], known: Iterable[An
     # Whoever follows `export --since` learns of the new name.
     renamed = {d: {"change": tx.next_change()} for d, _ in added if released.get(d)}
     update_all(tx.connection, documents, renamed)
+
+
+def _forget_refusals(tx: Transaction, batch: list[Arrival]) -> None:
+    """Names that could not even be stored before, and have now arrived whole."""
+    refused = {arrival.source.name for arrival in batch if arrival.problem}
+    if whole := {arrival.source.name for arrival in batch} - refused:
+        tx.execute(_REFUSALS, {"task": tx.row.id, "names": list(whole)})
+
+
+def _read_again(tx: Transaction, known: Iterable[AnyRow], arrived: dict[str, Arrival]) -> None:
+    """A file that was unreadable under one extension may be readable under its new one."""
+    for document in (d for d in known if d.state == "failed" and d.cause.code == "unreadable"):
+        arrival = arrived.get(document.uid)
+        if arrival and arrival.source.format != document.format:
+            again = {"state": "pending", "cause": None, "format": arrival.source.format}
+            update_all(
+                tx.connection, documents, {document.id: again | {"change": tx.next_change()}}
+            )
+            steps.schedule(tx, [steps.Next(document.id, "label", size=len(arrival.data))])
 
 
 def _give(tx: Transaction, known: list[AnyRow], hosted: tuple[str, ...]) -> None:

@@ -11,6 +11,7 @@ from doctriage_shared.store.tables import jobs, lanes, steps, tasks
 LONGEST_RESEND = 16.0
 LONGEST_PAUSE = 30.0
 PATIENCE = 180.0
+BLOCK_SECONDS = 300.0
 
 _NOW = bindparam("now", type_=Double)
 _HAS_STEPS = exists().where(steps.c.lane_id == lanes.c.id, steps.c.due_at <= _NOW)
@@ -24,6 +25,12 @@ _HAS_GOLD = exists().where(
     ~tasks.c.simulated,
 )
 _WITH_WORK = select(lanes).where(lanes.c.paused_until <= _NOW, or_(_HAS_STEPS, _HAS_GOLD))
+_CLEAR = {"failing_since": None, "trouble": None, "blocked": False}
+_RECOVER = update(lanes).where(
+    lanes.c.id == bindparam("lane"),
+    lanes.c.trouble.is_not(None),
+    lanes.c.paused_until <= bindparam("soon"),
+)
 
 
 def resend(store: Store, train_seconds: float, *, at_once: bool = False) -> None:
@@ -50,29 +57,27 @@ def pause(tx: Transaction, lane: int, trouble: str, retry_after: float | None) -
     lasted = tx.now - since
     wait = min(max(lasted / 2, 0.5), LONGEST_PAUSE) if retry_after is None else retry_after
     values = {"paused_until": tx.now + wait, "failing_since": since, "trouble": trouble}
-    update_all(tx.connection, lanes, {lane: values | {"blocked": lasted > PATIENCE}})
+    update_all(tx.connection, lanes, {lane: values | {"blocked": lasted + wait > PATIENCE}})
     return not lasted
 
 
 def block(tx: Transaction, lane: int, trouble: str) -> None:
     """Stop calling until the user acts, but for a try now and then in case they have."""
-    values = {"paused_until": tx.now + 10 * LONGEST_PAUSE, "trouble": trouble, "blocked": True}
-    update_all(tx.connection, lanes, {lane: values})
-
-
-_CLEAR = {"failing_since": None, "trouble": None, "blocked": False}
+    values = {"paused_until": tx.now + BLOCK_SECONDS, "trouble": trouble, "blocked": True}
+    update_all(tx.connection, lanes, {lane: _CLEAR | values})
 
 
 def recover(tx: Transaction, lane: int) -> None:
     """A call went through. A pause that another call was told to keep still holds."""
-    ended = update(lanes).where(lanes.c.id == lane, lanes.c.paused_until <= tx.now)
-    tx.execute(ended, _CLEAR)
+    tx.execute(_RECOVER, {"lane": lane, "soon": tx.now + PATIENCE} | _CLEAR)
 
 
 def unblock(tx: Transaction) -> None:
-    blocked = update(lanes).where(lanes.c.task_id == tx.row.id, lanes.c.blocked)
-    cleared = tx.execute(blocked.returning(lanes.c.id), _CLEAR | {"paused_until": 0.0})
-    tx.lanes_with_work.update(cleared.scalars())
+    """The user has acted, so calls are tried at once and patience starts afresh."""
+    ours = update(lanes).where(lanes.c.task_id == tx.row.id, lanes.c.trouble.is_not(None))
+    tx.execute(ours.where(lanes.c.paused_until < tx.now - PATIENCE), _CLEAR)
+    blocked = ours.where(lanes.c.blocked).returning(lanes.c.id)
+    tx.lanes_with_work.update(tx.execute(blocked, _CLEAR | {"paused_until": 0.0}).scalars())
 
 
 def book_call(store: Store, extractor: str, spacing: float) -> float:

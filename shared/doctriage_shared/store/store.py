@@ -13,7 +13,7 @@ from sqlalchemy.exc import DatabaseError, IntegrityError, InterfaceError, Progra
 from doctriage_shared.errors import NotFound, StoreUnavailable, UsageError
 from doctriage_shared.records import Policy, Rung
 from doctriage_shared.settings import Settings
-from doctriage_shared.store.engine import begin, open_engine
+from doctriage_shared.store.engine import BUSY_SECONDS, begin, open_engine
 from doctriage_shared.store.migrate import migrate
 from doctriage_shared.store.tables import lanes, specs, tasks
 from doctriage_shared.tasks.load import make_task
@@ -21,6 +21,8 @@ from doctriage_shared.tasks.task import Task
 
 FROZEN_AFTER = "10s"
 MOVED = "this store has moved to PostgreSQL: set DOCTRIAGE_DATABASE_URL"
+
+_SCRUB_MILLISECONDS = 2000
 
 
 class TaskRow(msgspec.Struct):
@@ -164,11 +166,16 @@ class Store:
             if send := self.send:
                 send(message)
 
-    def scrub(self) -> None:
-        """Empty SQLite's log, which would keep erased rows until it was next overwritten."""
-        if self.engine.dialect.name == "sqlite":
-            with self._explained(), self._writer, self.engine.connect() as connection:
-                connection.exec_driver_sql("PRAGMA wal_checkpoint(TRUNCATE)")
+    def scrub(self) -> bool:
+        """Empty SQLite's log, which would keep erased rows. A long read elsewhere prevents it."""
+        if self.engine.dialect.name != "sqlite":
+            return True
+        with self._explained(), self._writer, self.engine.connect() as connection:
+            connection.exec_driver_sql(f"PRAGMA busy_timeout={_SCRUB_MILLISECONDS}")
+            try:
+                return not connection.exec_driver_sql("PRAGMA wal_checkpoint(TRUNCATE)").scalar()
+            finally:
+                connection.exec_driver_sql(f"PRAGMA busy_timeout={BUSY_SECONDS * 1000}")
 
     def task(self, connection: Connection, spec_id: int) -> Task:
         if spec_id not in self._tasks:

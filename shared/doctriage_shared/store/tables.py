@@ -140,6 +140,7 @@ documents = Table(
     Index("documents_by_change", "task_id", "change"),
     Index("documents_in_sample", "task_id", "sampled", "turn", "draw"),
     Index("documents_by_key", "unique_key"),
+    Index("documents_in_audit", "task_id", "audit", "state"),
     sqlite_autoincrement=True,
 )
 
@@ -150,6 +151,8 @@ names = Table(
     owner("document"),
     needed("name", Text),
     Index("names_by_document", "document_id"),
+    # A hash, since a name can be longer than PostgreSQL's trees allow.
+    Index("names_by_name", "name", postgresql_using="hash"),
 )
 
 originals = Table(
@@ -288,3 +291,12 @@ senders = Table(
 
 # Periodic work: whichever clock moves `due_at` on runs the job. Paced calls book slots here too.
 jobs = Table("jobs", metadata, Column("name", Text, primary_key=True), needed("due_at", Double))
+
+# A hash of the path, size and time of each file taken from a watched folder. It outlasts the
+# document, so that what was erased is not taken again.
+taken_files = Table(
+    "taken_files",
+    metadata,
+    owner("task", primary_key=True),
+    Column("mark", Text, primary_key=True),
+)

@@ -3,7 +3,7 @@
 from sqlalchemy import BigInteger, Column, Double, Index, Integer, Table, Text
 
 from doctriage_shared.store.columns import Json
-from doctriage_shared.store.tables import documents, key, metadata, needed, owner
+from doctriage_shared.store.tables import assignments, documents, key, metadata, needed, owner
 
 tokens = Table(
     "tokens",
@@ -49,3 +49,4 @@ search_cursors = Table(
 )
 
 Index("documents_by_arrival", documents.c.task_id, documents.c.state, documents.c.id)
+Index("assignments_by_kind", *assignments.c["adjudication", "task_id", "rank", "id"])

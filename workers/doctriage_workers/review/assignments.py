@@ -6,6 +6,7 @@ from itertools import takewhile
 
 from sqlalchemy import bindparam, delete, select, update
 
+from doctriage_shared.chunks import chunks
 from doctriage_shared.store.sql import DOCUMENT_IDS, AnyRow, insert_all, update_all
 from doctriage_shared.store.store import Transaction
 from doctriage_shared.store.tables import assignments, documents, reviews
@@ -83,6 +84,21 @@ def set_rank(tx: Transaction, document_id: int, rank: float) -> None:
 
 def withdraw(tx: Transaction, document_id: int) -> None:
     tx.execute(_WITHDRAW, {"documents": [document_id]})
+
+
+def close_sample_from(tx: Transaction, draw: float) -> None:
+    """Waiting documents have left the sample, so those picked out from among them must too."""
+    picked = update(documents).filter_by(task_id=tx.row.id, sampled=True, turn=None, held=True)
+    tx.execute(picked.where(documents.c.draw >= draw).values(sampled=False))
+
+
+def apply_new_rule(tx: Transaction) -> None:
+    """Deal the assignments again for every document that no one has in hand."""
+    ours = select(assignments.c.document_id).filter_by(task_id=tx.row.id).distinct()
+    in_hand = set(tx.execute(ours.where(assignments.c.expires_at > tx.now)).scalars())
+    for chunk in chunks(set(tx.execute(ours).scalars()) - in_hand, 500):
+        tx.execute(_WITHDRAW, {"documents": chunk})
+        follow(tx, chunk)
 
 
 def give_turns(tx: Transaction) -> None:

@@ -6,6 +6,7 @@ from sqlalchemy import select
 from doctriage_router import drift
 from doctriage_shared.chunks import chunks
 from doctriage_shared.records import Reason
+from doctriage_shared.store.configure import end_watch
 from doctriage_shared.store.sql import AnyRow, update_all
 from doctriage_shared.store.store import Transaction
 from doctriage_shared.store.tables import documents
@@ -24,8 +25,6 @@ def count_audit(tx: Transaction, document: AnyRow, wrong: bool) -> None:
     update_all(tx.connection, documents, {document.id: {"audit": False}})
     row.audits += 1
     row.audits_wrong += wrong
-    if not row.accepts:
-        return
     row.drift = drift.watch(row.drift, wrong, row.policy)
     if row.drift == 0:
         # An audit vouches for the time of its draft, not of its review.
@@ -53,4 +52,5 @@ def _stop(tx: Transaction) -> None:
         assignments.follow(tx, chunk)
         for key in chunk:
             assignments.set_rank(tx, key, assignments.DOUBTFUL)
+    end_watch(tx)
     log.warning("audits show drift: acceptance has stopped", task=row.name, flagged=len(flagged))

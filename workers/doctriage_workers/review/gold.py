@@ -26,9 +26,14 @@ def add_review(
     kind: str,
     data: Data | None = None,
     claim: str | None = None,
+    spec_id: int | None = None,
 ) -> None:
     review = {"reviewer": reviewer, "kind": kind, "data": data, "claim": claim, "at": tx.now}
-    where = {"document_id": document.id, "round": document.round, "spec_id": tx.row.spec_id}
+    where = {
+        "document_id": document.id,
+        "round": document.round,
+        "spec_id": spec_id or tx.row.spec_id,
+    }
     tx.execute(reviews.insert(), review | where)
 
 

@@ -11,6 +11,7 @@ from doctriage_shared.errors import BadAnswer, Unreadable
 from doctriage_shared.merging.opinions import Opinion, latest
 from doctriage_shared.records import Data
 from doctriage_shared.store import intake, steps
+from doctriage_shared.store.configure import store_spec
 from doctriage_shared.store.sql import AnyRow, update_all
 from doctriage_shared.store.store import TaskRow, Transaction
 from doctriage_shared.store.tables import contents, documents, reviews
@@ -35,6 +36,7 @@ class _Item(NamedTuple):
     id: str
     gold: Data | None
     opinions: list[Opinion]
+    group: str | None = None
 
 
 def import_corpus(
@@ -47,6 +49,10 @@ def import_corpus(
     """Reviews without gold are merged if they are enough and agree, and else wait in review."""
     imported = Imported([], [])
     items = _with_merges(corpus, list(_read(runtime, corpus, imported.problems, advance)))
+    with runtime.store.change(row.id) as tx:
+        # The stored task stays as it is. The gold keeps the one that it answers.
+        same = tx.task.version == corpus.task.version
+        spec_id = tx.row.spec_id if same else store_spec(tx, corpus.task.spec)
     remaining = iter(items)
     seen: dict[int, _Item] = {}
     for batch in intake.arrivals(row, (corpus.documents[item.id] for item in items)):
@@ -57,7 +63,7 @@ def import_corpus(
                     problem = f"it is the same file as {first.id}, whose gold differs and is kept"
                     imported.problems.append((entered.name, problem))
                     item = item._replace(gold=None)
-                _record(tx, corpus, entered, item, random_sample)
+                _record(tx, entered, item, spec_id, random_sample)
                 imported.entered.append(entered)
     return imported
 
@@ -86,8 +92,9 @@ def _item(corpus: Corpus, key: str, content: Content) -> _Item:
         reviewer = review.reviewer or f"{UNNAMED}-{number}"
         check_reviewer(reviewer)
         opinions.append(Opinion(reviewer, checked(corpus.task, review.data, content)))
-    gold = checked(corpus.task, corpus.gold[key].data, content) if key in corpus.gold else None
-    return _Item(key, gold, opinions)
+    if (gold := corpus.gold.get(key)) is None:
+        return _Item(key, None, opinions)
+    return _Item(key, checked(corpus.task, gold.data, content), opinions, gold.group)
 
 
 def _with_merges(corpus: Corpus, read: list[tuple[_Item, Content]]) -> list[_Item]:
@@ -103,19 +110,18 @@ def _with_merges(corpus: Corpus, read: list[tuple[_Item, Content]]) -> list[_Ite
 
 
 def _record(
-    tx: Transaction, corpus: Corpus, entered: intake.Entered, item: _Item, random_sample: bool
+    tx: Transaction, entered: intake.Entered, item: _Item, spec_id: int, random_sample: bool
 ) -> None:
     key = entered.document_id
     document = tx.execute(select(documents).where(documents.c.id == key)).one()
     had = tx.execute(select(reviews.c.reviewer, reviews.c.data).filter_by(document_id=key)).all()
     new = [opinion for opinion in item.opinions if tuple(opinion) not in map(tuple, had)]
     for reviewer, data in new:
-        add_review(tx, document, reviewer, "submitted", data)
+        add_review(tx, document, reviewer, "submitted", data, spec_id=spec_id)
     # Gold that was imported before must not undo a correction made here since.
     if item.gold is not None and (UNNAMED, item.gold) not in map(tuple, had):
-        add_review(tx, document, UNNAMED, "imported", item.gold)
-        group = corpus.gold[item.id].group if item.id in corpus.gold else None
-        mark_reviewed(tx, key, item.gold, fold_group=group, audit=False)
+        add_review(tx, document, UNNAMED, "imported", item.gold, spec_id=spec_id)
+        mark_reviewed(tx, key, item.gold, fold_group=item.group, gold_spec_id=spec_id, audit=False)
         _route_if_read(tx, document)
     elif new and document.state in ("pending", "review"):
         update_all(tx.connection, documents, {key: {"held": True}})

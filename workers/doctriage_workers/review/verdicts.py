@@ -24,6 +24,7 @@ from doctriage_workers.runtime import Runtime
 REJECTED = Reason("rejected", "a reviewer rejected it as not this kind of document")
 
 _DEEPEST_KEY = 20
+_Keys = tuple[str, ...]
 
 
 def submit(runtime: Runtime, token: str, given: Any, reviewer: str | None = None) -> State:
@@ -41,6 +42,10 @@ def submit(runtime: Runtime, token: str, given: Any, reviewer: str | None = None
 def _submit(runtime: Runtime, tx: Transaction, assignment: AnyRow, given: Any) -> State:
     dossier = _dossier(tx, assignment)
     document, task = dossier.document, tx.task
+    if given == {}:
+        raise BadAnswer(
+            (Reason("invalid", "the data is {}: give each field, null if it is empty"),)
+        )
     data = checked(task, given, dossier.content)
     kind = "adjudicated" if assignment.adjudication else "submitted"
     add_review(tx, document, assignment.reviewer, kind, data, assignment.claim)
@@ -64,22 +69,44 @@ def checked(task: Task, given: Any, content: Content | None) -> Data:
     if not isinstance(given, dict):
         raise BadAnswer((Reason("invalid", "the data must be a JSON object"),))
     answer = task.typed(given, content)
-    known = {squash(key) for key in (*_keys(answer.data), *_keys(task.answer_schema))}
-    strays = [key for key in dict.fromkeys(_keys(given)) if squash(key) not in known]
-    problems = [Reason("invalid", f"the task has no field {key[:80]!r}") for key in strays]
+    known = {*_paths(answer.data), *_declared(task.answer_schema)}
+    strays = [name for path, name in _filled(given) if path not in known]
+    problems = [Reason("invalid", f"the task has no field {name[:80]!r}") for name in strays]
     if problems or answer.problems:
         raise BadAnswer((*problems, *answer.problems))
     return answer.data
 
 
-def _keys(value: Any, depth: int = 0) -> Iterator[str]:
-    """The names of the members that hold something, at any depth."""
-    members = value.values() if isinstance(value, dict) else value
-    if isinstance(value, dict):
-        yield from (str(key) for key, member in value.items() if member not in (None, ""))
-    if isinstance(value, dict | list) and depth < _DEEPEST_KEY:
-        for member in members:
-            yield from _keys(member, depth + 1)
+def _members(value: Any, at: _Keys = ()) -> Iterator[tuple[_Keys, Any]]:
+    """Every member of an object at any depth, with the keys that lead to it."""
+    if isinstance(value, list):
+        for row in (row for row in value if isinstance(row, dict)):
+            yield from _members(row, at)
+    elif isinstance(value, dict) and len(at) < _DEEPEST_KEY:
+        for key, member in value.items():
+            yield (*at, str(key)), member
+            yield from _members(member, (*at, str(key)))
+
+
+def _plain(keys: _Keys) -> _Keys:
+    return tuple(map(squash, keys))
+
+
+def _paths(data: Data) -> set[_Keys]:
+    return set(map(_plain, {keys for keys, _ in _members(data)}))
+
+
+def _filled(given: Data) -> list[tuple[_Keys, str]]:
+    filled = dict.fromkeys(keys for keys, member in _members(given) if member not in (None, ""))
+    return [(_plain(keys), ".".join(keys)) for keys in filled]
+
+
+def _declared(schema: dict[str, Any], at: _Keys = ()) -> Iterator[_Keys]:
+    if "items" in schema:
+        yield from _declared(schema["items"], at)
+    for key, member in schema.get("properties", {}).items():
+        yield _plain((*at, key))
+        yield from _declared(member, (*at, key))
 
 
 def _already_submitted(store: Store, token: str, given: Any) -> State | None:

@@ -10,7 +10,7 @@ from sqlalchemy import Connection, bindparam, select, update
 
 from doctriage_shared.content import Content
 from doctriage_shared.errors import Blocked, CallFailed, Conflict, Outage, Unreadable, UsageError
-from doctriage_shared.records import Extraction, Reason
+from doctriage_shared.records import Extraction, Reason, Rung
 from doctriage_shared.store import lanes, steps
 from doctriage_shared.store.dossiers import Dossier, load_dossiers, load_names
 from doctriage_shared.store.sql import DOCUMENT_IDS, insert_all
@@ -65,15 +65,12 @@ def _extract(runtime: Runtime, lease: Lease) -> None:
     extractor = runtime.extractor(lease.lane.extractor)
     extractor.check(lease.task)
     name, row = extractor.rung.name, lease.row
-    if any(rung.name == name and rung.version != extractor.rung.version for rung in row.ladder):
-        raise Blocked(
-            f"{name} has changed: name it again with --extractor, and restart any workers"
-        )
+    _check_unchanged(extractor.rung, row.ladder)
     with runtime.store.read() as connection:
         dossiers = load_dossiers(connection, row, lease.steps)
         names = load_names(connection, lease.steps)
         published = runtime.published(connection, row)
-        shown = {key: _examples(connection, lease, key) for key in lease.steps}
+        shown = {key: _examples(connection, lease, extractor.rung, key) for key in lease.steps}
     made = {}
     for dossier in dossiers:
         key = dossier.document.id
@@ -98,13 +95,26 @@ def _extract(runtime: Runtime, lease: Lease) -> None:
     _record(runtime, lease, made, {d.document.id for d in dossiers if _repeats(d, made)})
 
 
+def _check_unchanged(ours: Rung, ladder: Sequence[Rung]) -> None:
+    for rung in (rung for rung in ladder if rung.name == ours.name):
+        if rung.server != ours.server:
+            raise Blocked(
+                f"documents were given to {rung.recipient}, but here it is at {ours.server}: "
+                "set its base URL, or name it again with --extractor"
+            )
+        if rung.version != ours.version:
+            raise Blocked(f"{ours.name} has changed: restart every worker")
+
+
 def _repeats(dossier: Dossier, made: dict[int, Extraction]) -> bool:
     new = made[dossier.document.id]
     old = dossier.extractions.get(new.extractor)
     return old is not None and (old.data, old.problems) == (new.data, new.problems)
 
 
-def _examples(connection: Connection, lease: Lease, document_id: int) -> dict[str, Solved]:
+def _examples(
+    connection: Connection, lease: Lease, rung: Rung, document_id: int
+) -> dict[str, Solved]:
     """The chosen gold that still exists, less any that was never given to this extractor."""
     wanted = lease.steps[document_id].examples
     if not wanted:
@@ -118,7 +128,7 @@ def _examples(connection: Connection, lease: Lease, document_id: int) -> dict[st
     found = {
         gold.uid: Solved(gold.content, lease.task.typed(gold.gold, gold.content).data)
         for gold in connection.execute(chosen)
-        if not lease.hosted or lease.lane.extractor in gold.given_to
+        if not rung.hosted or rung.recipient in gold.given_to
     }
     return {uid: found[uid] for uid in wanted if uid in found}
 
@@ -143,7 +153,7 @@ def _record(runtime: Runtime, lease: Lease, made: dict[int, Extraction], same: s
         rows = [shared | {"document_id": k, "extraction": made[k], "at": tx.now} for k in new]
         insert_all(tx.connection, extractions, rows)
         steps.schedule(tx, [lease.then(key, "route") for key in ours])
-        if lease.lane.trouble:
+        if lease.hosted or lease.lane.trouble:
             lanes.recover(tx, lease.lane.id)
 
 

@@ -90,7 +90,9 @@ def _route(
 
 def _ladder_for(runtime: Runtime, row: TaskRow, document: AnyRow) -> tuple[Rung, ...]:
     """The task's ladder, less the hosted extractors that this document was never given to."""
-    allowed = (rung for rung in row.ladder if not rung.hosted or rung.name in document.given_to)
+    allowed = (
+        rung for rung in row.ladder if not rung.hosted or rung.recipient in document.given_to
+    )
     return tuple(allowed) or (runtime.extractor("layout").rung,)
 
 
@@ -136,10 +138,17 @@ def _record(tx: Transaction, lease: Lease, routed: Sequence[Routed], model: Mode
     insert_all(tx.connection, decisions, decided)
     update_all(tx.connection, documents, {key: change for key, change in changes.items() if change})
     steps.schedule(tx, planned)
+    if left := [r.dossier.document.draw for r in routed if _leaves_sample(r)]:
+        assignments.close_sample_from(tx, min(left))
     assignments.follow(tx, [key for key, change in changes.items() if "state" in change])
     for dossier in (r.dossier for r in routed if r.step is None):
         gold = tx.task.typed(dossier.document.gold, dossier.content).data
         remember(tx, dossier.document, dossier.content, gold, dossier.document.true_level)
+
+
+def _leaves_sample(routed: Routed) -> bool:
+    settled = isinstance(routed.step, Accept | Review)
+    return bool(settled and routed.dossier.document.sampled and not routed.sampled)
 
 
 def _settle(
@@ -158,12 +167,12 @@ def _settle(
     accepted = isinstance(outcome, Accept)
     if accepted:
         standings.tally(sender).accepted += 1
-    drawn = sampled and tx.row.accepts and (document.audit or not document.held)
+    drawn = sampled and tx.row.accepts and not document.held
     change.update(
         state="accepted" if accepted else "review",
         released=accepted or document.released,
         sampled=sampled,
-        audit=isinstance(outcome, Review) and outcome.audit and drawn,
+        audit=document.audit or (isinstance(outcome, Review) and outcome.audit and drawn),
         sender=sender,
         unique_key=key,
     )

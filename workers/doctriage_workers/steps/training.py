@@ -82,6 +82,9 @@ def _train(runtime: Runtime, row: TaskRow) -> Refit:
             return Refit(False, tx.row.model_version, count, "a later run has overtaken this one")
         tx.row.train_token, tx.row.train_until = None, 0.0
         tx.row.trained, tx.row.trained_at = row.taught, tx.now
+        # Acceptance brings the audits that the watch needs to clear, or recall, what has passed.
+        if tx.row.drift and tx.row.accepts and not model.accepts and row.policy.name == "evidence":
+            return Refit(False, row.model_version, count, "it waits for the audits to settle")
         # A model that the drift watch has stopped is no standard to hold the new one to.
         if current and current.accepts == row.accepts and is_worse(model, current):
             return Refit(False, row.model_version, count, "the refit is worse than the current one")
@@ -111,8 +114,6 @@ def _publish(
             at=tx.now,
         )
     )
-    if begins_accepting:
-        row.drift, row.drift_after = 0.0, row.changes
     _look_at_waiting(tx, begins_accepting)
 
 

@@ -28,7 +28,14 @@ SPARE_CALLS = 40
 class HostedExtractor(Extractor):
     def __init__(self, provider: Provider[Any]) -> None:
         self._provider = provider
-        self.rung = Rung(provider.name, prompt.VERSION, paid=True, hosted=True, takes_examples=True)
+        self.rung = Rung(
+            provider.name,
+            prompt.VERSION,
+            paid=True,
+            hosted=True,
+            takes_examples=True,
+            server=provider.host,
+        )
 
     def check(self, task: Task) -> None:
         self._provider.check()

@@ -56,6 +56,10 @@ class Provider(ABC, Generic[Client]):
         """Whether the user has pointed this API at another server, which may need no key."""
         return self.url.rstrip("/") != self.default_url
 
+    @property
+    def host(self) -> str:
+        return (urlsplit(self.url).hostname or "") if _is_web_address(self.url) else ""
+
     def check(self) -> None:
         if not _is_web_address(self.url):
             raise Blocked(f"{self.url_variable} must be an address like {self.default_url}")

@@ -85,6 +85,7 @@ def upgrade() -> None:
     op.create_index("documents_by_change", "documents", ["task_id", "change"], unique=False)
     op.create_index("documents_by_key", "documents", ["unique_key"], unique=False)
     op.create_index("documents_by_state", "documents", ["task_id", "state", "draw"], unique=False)
+    op.create_index("documents_in_audit", "documents", ["task_id", "audit", "state"], unique=False)
     op.create_index(
         "documents_in_sample", "documents", ["task_id", "sampled", "turn", "draw"], unique=False
     )
@@ -139,6 +140,13 @@ def upgrade() -> None:
         sa.ForeignKeyConstraint(["task_id"], ["tasks.id"], ondelete="CASCADE"),
         sa.PrimaryKeyConstraint("id"),
         sqlite_autoincrement=True,
+    )
+    op.create_table(
+        "taken_files",
+        sa.Column("task_id", ID, nullable=False),
+        sa.Column("mark", sa.Text(), nullable=False),
+        sa.ForeignKeyConstraint(["task_id"], ["tasks.id"], ondelete="CASCADE"),
+        sa.PrimaryKeyConstraint("task_id", "mark"),
     )
     op.create_table(
         "assignments",
@@ -217,6 +225,7 @@ def upgrade() -> None:
         sa.PrimaryKeyConstraint("id"),
     )
     op.create_index("names_by_document", "names", ["document_id"], unique=False)
+    op.create_index("names_by_name", "names", ["name"], unique=False, postgresql_using="hash")
     op.create_table(
         "originals",
         sa.Column("document_id", ID, nullable=False),

@@ -45,6 +45,7 @@ def upgrade() -> None:
         sa.Column("change", sa.BigInteger(), nullable=False),
     )
     op.create_index("documents_by_arrival", "documents", ["task_id", "state", "id"])
+    op.create_index("assignments_by_kind", "assignments", ["adjudication", "task_id", "rank", "id"])
 
 
 def _owner(table: str, primary_key: bool = False) -> sa.Column[Any]:

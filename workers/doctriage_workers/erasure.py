@@ -1,0 +1,91 @@
+"""Erasing documents, with all that came of them."""
+
+import time
+from collections.abc import Collection, Sequence
+
+import structlog
+from sqlalchemy import Text, delete, or_, select, type_coerce, update
+
+from doctriage_shared.chunks import chunks
+from doctriage_shared.store.configure import withdraw_model
+from doctriage_shared.store.senders import Standings
+from doctriage_shared.store.sql import AnyRow, insert_if_absent
+from doctriage_shared.store.store import Store, Transaction
+from doctriage_shared.store.tables import decisions, documents, jobs
+from doctriage_workers.runtime import Runtime
+
+log = structlog.get_logger()
+
+_AT_ONCE = 500
+_SCRUB_WANTED = "scrub wanted"
+# The reasons that quote another document, and what they say once it is gone.
+_QUOTING = {
+    "repeat": "the same key as a document that has been erased",
+    "changed": "a guarded value differs from one in a document that has been erased",
+    "recalled": "a value was put right from a document that has been erased",
+}
+
+
+def erase(store: Store, task_id: int, document_ids: Collection[int]) -> None:
+    """A model that may have learned from one of them is withdrawn."""
+    chosen = select(*documents.c["id", "name", "sender", "unique_key", "held", "gold"])
+    for chunk in chunks(document_ids, _AT_ONCE):
+        with store.change(task_id) as tx:
+            erased = tx.execute(chosen.where(documents.c.id.in_(chunk))).all()
+            standings = Standings(tx, {document.sender for document in erased})
+            for document in erased:
+                standings.tally(document.sender).forget(document.id)
+            standings.save()
+            tx.execute(delete(documents).where(documents.c.id.in_(chunk)))
+            _unquote(tx, erased)
+            if any(document.held for document in erased):
+                withdraw_model(tx)
+    if not store.scrub():
+        with store.write() as connection:
+            insert_if_absent(connection, jobs, name=_SCRUB_WANTED, due_at=0.0)
+        log.warning("the erased bytes stay in SQLite's log until its present readers have finished")
+
+
+def _unquote(tx: Transaction, erased: Sequence[AnyRow]) -> None:
+    """Reword the reasons, given for other documents, that name these or quote their gold."""
+    quoted = {document.name for document in erased if document.unique_key}
+    for document in (document for document in erased if document.gold):
+        quoted |= {str(cell.value) for cell in tx.task.cells(document.gold) if cell.value}
+    related = select(documents.c.id).where(
+        documents.c.task_id == tx.row.id,
+        documents.c.unique_key.in_({d.unique_key for d in erased} - {None})
+        | documents.c.sender.in_({d.sender for d in erased if d.gold} - {None}),
+    )
+    stored = type_coerce(decisions.c.decision, Text)
+    quoting = select(decisions).where(
+        decisions.c.document_id.in_(related),
+        or_(*(stored.contains(f'"code":"{code}"') for code in _QUOTING)),
+    )
+    for row in tx.execute(quoting).all() if quoted else ():
+        for reason in row.decision["reasons"]:
+            if reason["code"] in _QUOTING and any(text in reason["text"] for text in quoted):
+                reason["text"] = _QUOTING[reason["code"]]
+        this = update(decisions).filter_by(document_id=row.document_id, number=row.number)
+        tx.execute(this.values(decision=row.decision))
+
+
+def finish_scrubbing(runtime: Runtime) -> None:
+    """For an erasure that a reader kept from emptying the log."""
+    store, wanted = runtime.store, jobs.c.name == _SCRUB_WANTED
+    with store.read() as connection:
+        waits = connection.execute(select(jobs).where(wanted)).first()
+    if waits and store.scrub():
+        with store.write() as connection:
+            connection.execute(delete(jobs).where(wanted))
+
+
+def erase_expired(runtime: Runtime) -> None:
+    """Erase the documents that arrived longer ago than the retention period."""
+    if (days := runtime.settings.retention_days) is None:
+        return
+    expired = select(documents.c.id).where(documents.c.at < time.time() - days * 86_400)
+    for row in runtime.store.rows():
+        with runtime.store.read() as connection:
+            ids = connection.execute(expired.filter_by(task_id=row.id)).scalars().all()
+        if ids:
+            erase(runtime.store, row.id, ids)
