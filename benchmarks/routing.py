@@ -22,6 +22,7 @@ from doctriage_router.decision import decide
 from doctriage_router.features import label
 from doctriage_router.guards import guard, identify
 from doctriage_router.model import Model
+from doctriage_router.paper import look
 from doctriage_router.steps import Accept, Extract, Known, Review
 from doctriage_shared.content import Content
 from doctriage_shared.corpus import Corpus, read_labelled
@@ -82,7 +83,8 @@ def cross_validate(
             prediction = predict(task, ladder, policy, model, example)
             judged.append((prediction.p_easy, is_easy(task, prediction.data, example)))
             first = is_easy(task, example.extractions[ladder[0].name].data, example)
-            passed[first].append(prediction.own[0] >= SURE[policy.name])
+            seen = look(ladder[0].name, example.features, model.classifiers).level == "easy"
+            passed[first].append(seen if policy.name == "paper" else prediction.own[0] >= SURE)
     return share(judged), fmean(passed[False] or [0]), 1 - fmean(passed[True] or [1])
 
 
@@ -104,7 +106,7 @@ class ColdStart:
             for example in stream[start : start + BATCH]:
                 self._route(example)
             if len(self.reviewed) > known:
-                refit = fit(self.task, self.ladder, self.policy, self.reviewed)
+                refit = fit(self.task, self.ladder, self.policy, self.reviewed, self.model.accepts)
                 self.model = self.model if is_worse(refit, self.model) else refit
         return self.counts
 

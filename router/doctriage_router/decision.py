@@ -91,7 +91,7 @@ def _ask(known: Known, climb: Climb, panel: Panel, doubted: bool) -> Extract | N
 
 def _passes(climb: Climb, panel: Panel, model: Model) -> bool:
     proof = model.certificate if model.accepts else None
-    threshold = proof and proof.threshold_at(last_stage=set(panel) >= set(climb.stages[-1]))
+    threshold = proof.threshold_at(set(panel) >= set(climb.stages[-1])) if proof else None
     return threshold is not None and climb.chance(panel) >= threshold
 
 

@@ -17,8 +17,14 @@ _CLEARLY = 3.0
 _NOTICEABLY = 0.01
 
 
-def fit(task: Task, ladder: Sequence[Rung], policy: Policy, examples: Sequence[Example]) -> Model:
-    """A model from any number of examples, oldest first."""
+def fit(
+    task: Task,
+    ladder: Sequence[Rung],
+    policy: Policy,
+    examples: Sequence[Example],
+    accepting: bool = False,
+) -> Model:
+    """A model from any number of examples, oldest first. `accepting` is whether the last did."""
     figures: dict[str, Any] = {"gold": sum(example.gold is not None for example in examples)}
     if policy.name == "paper":
         classifiers = fit_classifiers(task, ladder, examples)
@@ -26,7 +32,7 @@ def fit(task: Task, ladder: Sequence[Rung], policy: Policy, examples: Sequence[E
         return Model(accepts, None, figures, classifiers)
     fitted = cross_fit(task, ladder, examples)
     sample = sorted((e.turn, e.id) for e in examples if e.turn is not None)
-    certificate = certify([fitted.trials.get(id, Trial(())) for _, id in sample], policy)
+    certificate = certify([fitted.trials.get(id, Trial(())) for _, id in sample], policy, accepting)
     return Model(
         accepts=certificate.threshold is not None,
         certificate=certificate,

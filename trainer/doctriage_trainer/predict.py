@@ -10,9 +10,9 @@ from doctriage_router.steps import Known
 from doctriage_shared.records import Data, Example, Level, Policy, Rung
 from doctriage_shared.tasks.task import Task
 
-SURE = {"evidence": 0.8, "paper": 0.5}
-"""The chance from which an extractor's own answer is called Easy. Evidence leans to caution, as a
-bad answer that passes costs more than a needless review."""
+SURE = 0.8
+"""The chance from which an extractor's own answer is called Easy under `evidence`. It leans to
+caution, as a bad answer that passes costs more than a needless review."""
 
 
 class Stage(NamedTuple):

@@ -22,7 +22,7 @@ from doctriage_trainer.lessons import Reviewed
 from doctriage_trainer.regression import Contest, Flags, Regression
 from doctriage_trainer.remembering import shares
 
-SHARED_SPREAD = 0.3
+SHARED_SPREAD = 0.25
 FIELD_SPREAD = 0.35
 WITNESS_SPREAD = 0.15
 DOCUMENT_SPREAD = 0.25
