@@ -41,6 +41,9 @@ from doctriage_workers.waiting import wait_for, with_steps
 Documents: TypeAlias = str | Path | Source | Iterable[str | Path | Source]
 """Paths of files, folders or JSONL batches, or sources that are already in memory."""
 
+# A call that works for a while refits when it chooses to, and not in the background.
+_ROUTINE = ("label", "route", "extract")
+
 
 class Triage:
     """One home or database. Keywords override the `DOCTRIAGE_*` settings. Safe across threads."""
@@ -180,7 +183,7 @@ class Triage:
         self, task: TaskLike = None, *, reviewer: str | None = None, id: str | None = None
     ) -> Claim | None:
         """The next assignment, or None. With `id`, that document's."""
-        reviewer = getpass.getuser() if reviewer is None else reviewer
+        reviewer = _user_name() if reviewer is None else reviewer
         if id is None:
             if task is None and not self._store.rows():
                 return None
@@ -246,7 +249,8 @@ class Triage:
         if not (corpus.documents and corpus.gold):
             raise UsageError(f"{folder} has no gold to replay")
         row = set_up(self.runtime, corpus.task, options, simulated=True)
-        with self._crew.working(), self._progress("replaying", len(corpus.gold)) as advance:
+        self.check_health()
+        with self._crew.working(_ROUTINE), self._progress("replaying", len(corpus.gold)) as advance:
             Replay(self.runtime, row, corpus, seed).run(advance)
         return self.status(row.name)
 
@@ -298,7 +302,11 @@ class Triage:
 
     def _work_on(self, document_ids: Collection[int]) -> None:
         if document_ids:
-            with self._crew.working(), self._progress("working", len(set(document_ids))) as advance:
+            self.check_health()
+            with (
+                self._crew.working(_ROUTINE),
+                self._progress("working", len(set(document_ids))) as advance,
+            ):
                 wait_for(self.runtime, document_ids, advance)
 
     def _refit(self, row: TaskRow) -> Refit:
@@ -308,6 +316,13 @@ class Triage:
             refit = train_now(self.runtime, row.id)
         self._work_on(with_steps(self.runtime, row.id, "review"))
         return refit
+
+
+def _user_name() -> str:
+    try:
+        return getpass.getuser()
+    except (KeyError, OSError):
+        raise UsageError("this user has no name: give one with --reviewer") from None
 
 
 def _sources(documents: Documents) -> Iterator[Source]:

@@ -11,8 +11,8 @@ from doctriage_shared.errors import UsageError
 
 DATABASE_FILE = "doctriage.db"
 
-Seconds = Annotated[float, Meta(gt=0)]
-Count = Annotated[int, Meta(ge=1)]
+Seconds = Annotated[float, Meta(gt=0, le=1e6)]
+Count = Annotated[int, Meta(ge=1, le=10**6)]
 
 
 class Settings(Struct, frozen=True):
@@ -25,7 +25,7 @@ class Settings(Struct, frozen=True):
     concurrency: Count = 8
     calls_per_minute: Annotated[float, Meta(gt=0)] | None = None
     lease_seconds: Seconds = 15
-    grace_seconds: Annotated[float, Meta(ge=0)] = 8
+    grace_seconds: Annotated[float, Meta(ge=0, le=1e6)] = 8
     claim_seconds: Seconds = 900
     train_seconds: Annotated[float, Meta(ge=0)] = 60
     read_seconds: Seconds = 120
@@ -49,10 +49,14 @@ class Settings(Struct, frozen=True):
         if unknown := values.keys() - set(cls.__struct_fields__):
             raise UsageError(f"there is no setting {', '.join(sorted(unknown))}")
         try:
-            return msgspec.convert({k: v for k, v in values.items() if v != ""}, cls, strict=False)
+            settings = msgspec.convert(
+                {k: v for k, v in values.items() if v != ""}, cls, strict=False
+            )
         except msgspec.ValidationError as error:
             problem, _, name = str(error).rpartition(" - at `$.")
             raise UsageError(f"DOCTRIAGE_{name.rstrip('`').upper()}: {problem}") from None
+        settings.price_of("")  # A slip in the prices is told before any work starts.
+        return settings
 
     @property
     def home_path(self) -> Path:

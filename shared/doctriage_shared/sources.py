@@ -60,7 +60,7 @@ def find_sources(paths: Iterable[Path]) -> Iterator[Source]:
     """Every document under the paths, less hidden files and office programs' lock files."""
     paths = list(paths)
     for path in paths:
-        if not path.exists():
+        if not os.path.exists(path):
             raise UsageError(f"{path} does not exist")
     return (source for path in paths for source in _under(path))
 

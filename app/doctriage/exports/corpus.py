@@ -32,7 +32,7 @@ def write_corpus(store: Store, row: TaskRow, results: Iterator[Result], path: Pa
     path.mkdir(parents=True, exist_ok=True)
     reviewed = exists().where(reviews.c.document_id == documents.c.id, reviews.c.data.is_not(None))
     chosen = select(documents).where(documents.c.task_id == row.id, documents.c.state != "failed")
-    with store.read() as connection, ExitStack() as files:
+    with store.snapshot() as connection, ExitStack() as files:
         spec = msgspec.json.encode(store.task(connection, row.spec_id).spec)
         (path / "task.json").write_bytes(msgspec.json.format(spec) + b"\n")
         writer = _Writer(path, files, store, row)

@@ -110,20 +110,22 @@ def index_all(runtime: Runtime) -> None:
 def _index_some(store: Store, row: TaskRow) -> bool:
     """Take in the oldest changes that the index lacks. Returns whether those were all."""
     with store.read() as connection:
-        if not _unindexed(connection, row.id):
+        if not _unindexed(connection, row):
             return True
     with store.change(row.id) as tx:
-        if changed := _unindexed(tx.connection, row.id):
+        if changed := _unindexed(tx.connection, tx.row):
             _index(tx, changed)
             insert_if_absent(tx.connection, search_cursors, task_id=row.id)
             ours = update(search_cursors).filter_by(task_id=row.id)
-            tx.execute(ours.values(change=changed[-1].change))
+            tx.execute(ours.values(change=changed[-1].change, spec_id=tx.row.spec_id))
     return len(changed) < _AT_ONCE
 
 
-def _unindexed(connection: Connection, task_id: int) -> Sequence[AnyRow]:
-    done = connection.scalar(select(search_cursors.c.change).filter_by(task_id=task_id)) or 0
-    changed = RESULTS.where(documents.c.task_id == task_id, documents.c.change > done)
+def _unindexed(connection: Connection, row: TaskRow) -> Sequence[AnyRow]:
+    """A changed task may have other fields or hide its drafts, so its index starts again."""
+    cursor = select(search_cursors.c.change).filter_by(task_id=row.id, spec_id=row.spec_id)
+    done = connection.scalar(cursor) or 0
+    changed = RESULTS.where(documents.c.task_id == row.id, documents.c.change > done)
     return connection.execute(changed.order_by(documents.c.change).limit(_AT_ONCE)).all()
 
 

@@ -2,6 +2,7 @@
 
 import contextlib
 import math
+import os
 from collections.abc import Sequence
 from pathlib import Path
 from typing import Any, TypeAlias, TypedDict
@@ -120,7 +121,7 @@ def resolve(store: Store, named: TaskLike) -> tuple[Task, TaskRow | None]:
 
 def stored_task(store: Store, named: TaskLike) -> TaskRow:
     """The stored task that is meant, which may be named by its file."""
-    if isinstance(named, str) and not Path(named).is_file():
+    if isinstance(named, str) and not os.path.isfile(named):
         return store.named(named)
     return store.named(None if named is None else resolve(store, named)[0].name)
 
@@ -130,6 +131,8 @@ def _ladder(
 ) -> tuple[Rung, ...]:
     if isinstance(names, str):
         names = [names]
+    if not all(name.isprintable() for name in names or ()):
+        raise UsageError("an extractor's name has a character that cannot be printed")
     kept = [rung.name for rung in stored.ladder] if stored else ["layout"]
     extractors = [runtime.extractor(name, afresh=bool(names)) for name in names or kept]
     ladder = tuple(extractor.rung for extractor in extractors)

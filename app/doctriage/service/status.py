@@ -94,14 +94,14 @@ def _task_status(connection: Connection, row: TaskRow) -> TaskStatus:
     states = Counter(dict(connection.execute(counted.group_by(documents.c.state)).all()))
     published = select(models.c.figures).filter_by(task_id=row.id, version=row.model_version)
     figures = connection.execute(published).scalar() or {}
-    needed = _reviews_needed(row, figures.get("certificate"))
+    needed = _reviews_needed(connection, row, figures.get("certificate"))
     audits = (
         select(func.count())
         .select_from(documents)
         .filter_by(task_id=row.id, state="review", audit=True)
     )
     conflicts = select(func.count()).select_from(assignments).filter_by(task_id=row.id)
-    # Only a review that has been begun can be in conflict, and those have the lowest ranks.
+    # Only a review that has been begun can be in conflict, and those rank first.
     conflicts = conflicts.where(assignments.c.adjudication, assignments.c.rank < 0)
     return TaskStatus(
         states={state: states[state] for state in STATES},
@@ -140,7 +140,9 @@ def _hold_up(connection: Connection, row: TaskRow) -> str:
     return f"; later reviews count only once that of {uid} is finished" if uid else ""
 
 
-def _reviews_needed(row: TaskRow, certificate: dict[str, Any] | None) -> int | None:
+def _reviews_needed(
+    connection: Connection, row: TaskRow, certificate: dict[str, Any] | None
+) -> int | None:
     if row.accepts or row.policy.name == "paper":
         return 0 if row.accepts else None
     if certificate and certificate["threshold"] is None:
@@ -148,7 +150,9 @@ def _reviews_needed(row: TaskRow, certificate: dict[str, Any] | None) -> int | N
         return needed
     from doctriage_trainer.promise import fewest_reviews
 
-    return max(fewest_reviews(row.policy) - (row.turns - row.sample_after), 0)
+    sample = select(func.count(documents.c.gold)).filter_by(task_id=row.id, sampled=True)
+    done = connection.execute(sample.where(documents.c.turn > row.sample_after)).scalar_one()
+    return max(fewest_reviews(row.policy) - done, 0)
 
 
 def _promise(row: TaskRow, needed: int | None) -> str:

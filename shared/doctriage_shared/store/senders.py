@@ -8,7 +8,7 @@ import msgspec
 from sqlalchemy import bindparam, delete, select
 
 from doctriage_shared.records import Data, Standing
-from doctriage_shared.store.sql import insert_all
+from doctriage_shared.store.sql import AnyRow, insert_all
 from doctriage_shared.store.store import Transaction
 from doctriage_shared.store.tables import documents, senders
 
@@ -24,7 +24,7 @@ _DROP = delete(senders).where(*_THESE)
 _WITH_KEYS = (
     select(documents.c.unique_key, documents.c.id, documents.c.name)
     .where(documents.c.unique_key.in_(bindparam("keys", expanding=True)))
-    .order_by(documents.c.id)
+    .limit(bindparam("most"))
 )
 
 
@@ -33,6 +33,15 @@ def digest(task_id: int, identity: str | None) -> str | None:
     if identity is None:
         return None
     return hashlib.sha256(f"{task_id}\0{identity}".encode(errors="replace")).hexdigest()[:24]
+
+
+def _holders(tx: Transaction, keys: list[str]) -> list[AnyRow]:
+    """A few documents with each key: in one query, unless some key has very many."""
+    most = (REPEATS_NAMED + 1) * len(keys)
+    found: list[AnyRow] = [*tx.execute(_WITH_KEYS, {"keys": keys, "most": most})] if keys else []
+    if len(keys) > 1 and len(found) == most:
+        return [holder for key in keys for holder in _holders(tx, [key])]
+    return found
 
 
 class Tally(msgspec.Struct):
@@ -60,13 +69,14 @@ class Standings:
             self._loaded |= {row.sender: Tally(*row[2:]) for row in found}
         self._changed: dict[str, Tally] = {}
         self._with_key: dict[str | None, dict[int, str]] = defaultdict(dict)
-        if wanted := [key for key in keys if key]:
-            for key, document_id, name in tx.execute(_WITH_KEYS, {"keys": wanted}):
-                self._with_key[key][document_id] = name
+        for key, document_id, name in _holders(tx, [key for key in keys if key]):
+            self._with_key[key][document_id] = name
 
     def of(self, document_id: int, sender: str | None, key: str | None) -> Standing:
         tally = self._loaded[sender] if sender else Tally()
-        repeats = [name for other, name in self._with_key[key].items() if other != document_id]
+        repeats = [
+            name for other, name in sorted(self._with_key[key].items()) if other != document_id
+        ]
         easy = [level == "easy" for _, level, _ in tally.confirmed if level]
         return Standing(
             accepted=tally.accepted,

@@ -2,7 +2,7 @@
 
 from sqlalchemy import BigInteger, Column, Double, Index, Integer, Table, Text
 
-from doctriage_shared.store.columns import Json
+from doctriage_shared.store.columns import Id, Json
 from doctriage_shared.store.tables import assignments, documents, key, metadata, needed, owner
 
 tokens = Table(
@@ -40,12 +40,13 @@ search_entries = Table(
     needed("words", Text),
 )
 
-# The last change of each task that the entries take in.
+# The last change of each task that the entries take in, and under which spec.
 search_cursors = Table(
     "search_cursors",
     metadata,
     owner("task", primary_key=True),
     needed("change", BigInteger, 0),
+    needed("spec_id", Id, 0),
 )
 
 Index("documents_by_arrival", documents.c.task_id, documents.c.state, documents.c.id)

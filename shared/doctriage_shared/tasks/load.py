@@ -1,5 +1,6 @@
 """Tasks from a built-in name, a task file or a bare JSON Schema."""
 
+import os
 import re
 from importlib.resources import files
 from pathlib import Path
@@ -35,7 +36,7 @@ def load_task(source: str | Path) -> Task:
             msgspec.json.decode((_BUILT_IN / f"{source}.json").read_bytes(), type=TaskSpec)
         )
     path = Path(source)
-    if not path.is_file():
+    if not os.path.isfile(path):
         raise UsageError(
             f"{source} is neither a task file nor a built-in task ({', '.join(built_in_names())})"
         )

@@ -22,7 +22,7 @@ _OPEN = select(assignments.c.document_id, assignments.c.rank).where(
     assignments.c.document_id.in_(DOCUMENT_IDS)
 )
 _WITHDRAW = delete(assignments).where(assignments.c.document_id.in_(DOCUMENT_IDS))
-_RANK = update(assignments).where(assignments.c.document_id == bindparam("document"))
+_RANK = update(assignments).where(assignments.c.document_id.in_(DOCUMENT_IDS))
 _GIVEN = (
     select(reviews.c.document_id, reviews.c.reviewer)
     .join(documents)
@@ -53,9 +53,11 @@ def follow(tx: Transaction, document_ids: Collection[int]) -> None:
     if settled := [d.id for d in found if d.state != "review" and d.id in ranks]:
         tx.execute(_WITHDRAW, {"documents": settled})
     waiting = [document for document in found if document.state == "review"]
-    for document in waiting:
-        if not document.held and ranks.get(document.id) not in (None, _rank(document)):
-            set_rank(tx, document.id, _rank(document))
+    moved = {
+        d.id: _rank(d) for d in waiting if not d.held and ranks.get(d.id, _rank(d)) != _rank(d)
+    }
+    for rank in set(moved.values()):
+        set_rank(tx, [key for key in moved if moved[key] == rank], rank)
     _open(tx, [document for document in waiting if document.id not in ranks])
 
 
@@ -78,8 +80,8 @@ def _rank(document: AnyRow) -> float:
     return float(document.draw) if document.sampled else DOUBTFUL
 
 
-def set_rank(tx: Transaction, document_id: int, rank: float) -> None:
-    tx.execute(_RANK, {"document": document_id, "rank": rank})
+def set_rank(tx: Transaction, document_ids: list[int], rank: float) -> None:
+    tx.execute(_RANK, {"documents": document_ids, "rank": rank})
 
 
 def withdraw(tx: Transaction, document_id: int) -> None:

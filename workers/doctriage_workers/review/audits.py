@@ -50,7 +50,7 @@ def _stop(tx: Transaction) -> None:
         changes = {key: recalled | {"change": tx.next_change()} for key in chunk}
         update_all(tx.connection, documents, changes)
         assignments.follow(tx, chunk)
-        for key in chunk:
-            assignments.set_rank(tx, key, assignments.DOUBTFUL)
+        # They go behind the new sample, which must come first to get acceptance going again.
+        assignments.set_rank(tx, chunk, assignments.DOUBTFUL)
     end_watch(tx)
     log.warning("audits show drift: acceptance has stopped", task=row.name, flagged=len(flagged))

@@ -76,7 +76,7 @@ def claim(
         update_all(tx.connection, assignments, {found.id: taken})
         update_all(tx.connection, documents, {found.document_id: {"held": True}})
         if BEGUN < found.rank <= 1:
-            set_rank(tx, found.document_id, BEGUN)
+            set_rank(tx, [found.document_id], BEGUN)
         # The draft must not change under the reviewer.
         steps.cancel(tx, [found.document_id])
         give_turns(tx)

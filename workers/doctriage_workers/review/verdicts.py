@@ -134,7 +134,7 @@ def skip(runtime: Runtime, assignment: AnyRow) -> None:
         document = _dossier(tx, assignment).document
         add_review(tx, document, assignment.reviewer, "skipped")
         unclaim(tx, assignment)
-        set_rank(tx, document.id, tx.now)
+        set_rank(tx, [document.id], tx.now)
         update_all(tx.connection, documents, {document.id: {"skipped": True}})
         tx.row.taught += document.sampled and not document.skipped
         count_audit(tx, document, wrong=True)

@@ -43,6 +43,7 @@ def upgrade() -> None:
         "search_cursors",
         _owner("task", primary_key=True),
         sa.Column("change", sa.BigInteger(), nullable=False),
+        sa.Column("spec_id", ID, nullable=False),
     )
     op.create_index("documents_by_arrival", "documents", ["task_id", "state", "id"])
     op.create_index("assignments_by_kind", "assignments", ["adjudication", "task_id", "rank", "id"])
