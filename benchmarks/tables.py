@@ -64,6 +64,11 @@ def of_domain(domain: Domain, layouts: int) -> Iterator[tuple[Result, Result]]:
 
 
 def of_corpus(folder: Path) -> Iterator[Result]:
+    """A folder of corpora counts as one."""
+    for inner in sorted(folder.glob("*/task.json")):
+        yield from of_corpus(inner.parent)
+    if not (folder / "task.json").exists():
+        return
     corpus = Corpus(folder)
     task = corpus.task
     if isinstance(task, RecordTask) and any(

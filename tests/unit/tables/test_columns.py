@@ -208,3 +208,12 @@ def test_a_vehicles_description_gives_its_year_make_and_model():
 def test_cents_mark_the_price_where_nothing_else_does():
     text = "Oak shelf      10.00    2    20.00\nDoor hinge      4.00    3    12.00"
     assert values(INVOICE, text) == [("Oak shelf", 2, 10, 20), ("Door hinge", 3, 4, 12)]
+
+
+def test_a_product_in_one_cell_and_a_ditto_mark_are_read():
+    text = """
+        Item          Qty @ Price    Amount
+        Oak shelf       2 @ 10.50     21.00
+        "               3 @ 4.00      12.00
+        """
+    assert values(INVOICE, text) == [TWO[0], ("Oak shelf", 3, 4, 12)]

@@ -74,3 +74,20 @@ def test_words_in_place_of_a_figure_are_kept_and_reported():
 def test_a_table_that_two_arrays_could_claim_is_reported():
     task = task_with(rows=array(MILES), others=array(MILES))
     assert "no title says" in problems(task, HEADING + OHIO + IOWA)
+
+
+def test_items_told_in_sentences_are_reported():
+    assert "look like rows" in problems(INVOICE, "We bill 3 hinges at 4.00 each, in all 12.00.")
+
+
+def test_headings_that_stand_over_the_wrong_columns_are_set_aside_and_reported():
+    text = (
+        "| Qty | Price | Amount | |\n| Oak shelf | 2 | 10.50 | 21.00 |\n| Lamp | 3 | 4.00 | 12.00 |"
+    )
+    assert [row["quantity"] for row in read(INVOICE, text).rows] == [2, 3]
+    assert "no heading says" in problems(INVOICE, text)
+
+
+def test_cards_whose_labels_are_not_understood_are_reported():
+    text = "".join(f"Osavaltio: S{number}\nEtaisyys: {number}.5\n\n" for number in range(4))
+    assert "as if on 4 cards, but 0 were read" in problems(MILES, text)

@@ -20,6 +20,8 @@ TYPED = frozenset({"number", "date", "code"})
 MAX_CELLS = 500
 _CODES = "EUR|USD|GBP|CHF|CAD|AUD|SEK|NOK|DKK|PLN|CZK|RM"
 CURRENCY = rf"(?:[A-Z]{{0,2}}[$€£¥₹₽₺₩₪￥]|{_CODES}|kr\.?|zł|Kč|Fr\.)"
+DITTO = frozenset({'"', "''", "〃", "”", "ditto", "dito", "idem"})
+PRODUCT = re.compile(rf"\d[\d.,]* [x×@] (?:{CURRENCY} ?)?\d[\d.,]*(?: ?{CURRENCY})?")
 
 # Far enough apart that a cell is never taken for its neighbour's.
 _GRID_PITCH = 10_000.0
@@ -112,14 +114,15 @@ def shape_of(text: str) -> Shape:
 @lru_cache(maxsize=8192)
 def _shape(nines: str) -> Shape:
     if "9" not in nines:
-        return "blank" if is_placeholder(nines) or _ELSEWHERE.search(nines) else "text"
+        is_blank = is_placeholder(nines) or nines in DITTO or _ELSEWHERE.search(nines)
+        return "blank" if is_blank else "text"
     if _DATE.fullmatch(nines):
         return "date"
     if (named := _NAMED_DATE.fullmatch(nines)) and month_number(named[1] or named[2]):
         return "date"
     if _NUMBER.fullmatch(nines):
         return "number"
-    return "mixed" if " " in nines else "code"
+    return "mixed" if " " in nines and not PRODUCT.fullmatch(nines) else "code"
 
 
 def number_in(text: str, decimal: str | None) -> float | None:

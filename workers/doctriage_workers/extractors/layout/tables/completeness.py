@@ -10,6 +10,7 @@ from doctriage_workers.extractors.layout.tables.arithmetic import billing_of
 from doctriage_workers.extractors.layout.tables.assembly import Assembled, Item
 from doctriage_workers.extractors.layout.tables.cells import Row
 from doctriage_workers.extractors.layout.tables.entries import Entry
+from doctriage_workers.extractors.layout.tables.labels import cards_printed
 from doctriage_workers.extractors.layout.tables.summaries import PAGE_NUMBER, summary_of
 from doctriage_workers.extractors.layout.tables.survey import Survey
 from doctriage_workers.extractors.layout.tables.terms import concepts_of, fold, terms_of
@@ -55,6 +56,9 @@ def audit(
         doubts.append(
             f"{len(unread)} more line(s) look like rows but were not read, first line {line}"
         )
+    is_cards = survey.scope is None and all(item.is_card for item in items)
+    if is_cards and (cards := cards_printed(survey)) > len(items):
+        doubts.append(f"labels recur as if on {cards} cards, but {len(items)} were read")
     if items:
         if len(survey.scope or ()) == len(survey.rows) and survey.wanted.has_twin:
             doubts.append("no title says that these rows are this table's rather than another's")

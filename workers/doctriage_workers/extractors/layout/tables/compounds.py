@@ -4,12 +4,13 @@ import re
 from collections.abc import Iterator, Mapping, Sequence
 from itertools import dropwhile, takewhile
 
-from doctriage_workers.extractors.layout.tables.cells import TYPED, Cell, shape_of
+from doctriage_workers.extractors.layout.tables.arithmetic import billing_of
+from doctriage_workers.extractors.layout.tables.cells import PRODUCT, TYPED, Cell, shape_of
 from doctriage_workers.extractors.layout.tables.records import Record
 from doctriage_workers.extractors.layout.tables.wanted import SURE, Wanted
 
 _HEADING_PARTS = re.compile(r"\s*[/&,]\s*|\s+(?:and|und|et)\s+")
-_VALUE_PARTS = (re.compile(r"\s+[/–-]\s+"), re.compile(r"\s*[/,]\s*"))
+_VALUE_PARTS = (re.compile(r"\s+[/–x×@-]\s+"), re.compile(r"\s*[/,]\s*"))
 _YEAR_FIRST = re.compile(r"(?:19|20)\d\d [^\W\d]")
 
 
@@ -39,6 +40,18 @@ def led_by_years(
         texts = [cells[0].text for record in records if (cells := record.cells.get(key))]
         if texts and all(_YEAR_FIRST.match(text) for text in texts):
             return {key: [target.key for target in parts]}
+    return {}
+
+
+def products(
+    records: Sequence[Record], named: Mapping[str, set[str]], wanted: Wanted
+) -> dict[str, list[str]]:
+    """A column with values like "3 x 4.50", if no other holds the quantity or the price."""
+    quantity, price, _ = billing_of(wanted)
+    for key, first in records[0].anchor.cells.items() if records and quantity and price else ():
+        elsewhere = set[str]().union(*(names for own, names in named.items() if own != key))
+        if PRODUCT.fullmatch(first.text) and not elsewhere >= {quantity, price}:
+            return {key: [wanted.targets[name].key for name in (quantity, price) if name]}
     return {}
 
 

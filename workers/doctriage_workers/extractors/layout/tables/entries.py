@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence, Set
 from dataclasses import dataclass, field
 from typing import Literal
 
-from doctriage_workers.extractors.layout.tables.cells import TYPED, Row, overlap
+from doctriage_workers.extractors.layout.tables.cells import DITTO, TYPED, Row, overlap
 from doctriage_workers.extractors.layout.tables.columns import Placed
 from doctriage_workers.extractors.layout.tables.facts import facts_in, value_for
 from doctriage_workers.extractors.layout.tables.headings import ALIGNED
@@ -44,7 +44,8 @@ def lines_taken(target: Target) -> str:
 def record_entries(
     mapping: Mapping, records: Sequence[Record], kind: Literal["row", "part"], wanted: Wanted
 ) -> list[Entry]:
-    grid, entries = mapping.grid, []
+    grid = mapping.grid
+    entries: list[Entry] = []
     columns = [
         (name, key, mapping.lesson.lines.get(name) or lines_taken(wanted.targets[name]))
         for name, key in mapping.columns.items()
@@ -54,6 +55,9 @@ def record_entries(
         values = {name: grid.text(record, key, lines) for name, key, lines in columns}
         stand_ins = {}
         for name, key, _ in columns:
+            if entries and any(cell.text in DITTO for cell in record.cells.get(key, ())):
+                values[name] = entries[-1].values[name]
+                continue
             target, text = wanted.targets[name], values[name]
             if (
                 text

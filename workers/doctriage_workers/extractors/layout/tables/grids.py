@@ -13,6 +13,7 @@ from doctriage_workers.extractors.layout.tables.columns import Columns, Placed
 from doctriage_workers.extractors.layout.tables.compounds import (
     heading_parts,
     led_by_years,
+    products,
     take_apart,
 )
 from doctriage_workers.extractors.layout.tables.facts import Fact, facts_in
@@ -138,8 +139,9 @@ def grid_of(layout: Layout, wanted: Wanted, decimal: str | None, lenient: bool, 
     }
     for record in body.records:
         _fill(grid, record, named, tiered, wanted)
-    for key, headings in (parts or led_by_years(body.records, named, wanted)).items():
-        del grid.names[key]
+    parts = parts or led_by_years(body.records, named, wanted)
+    for key, headings in (parts | products(body.records, named, wanted)).items():
+        grid.names.pop(key, None)
         grid.names |= take_apart(body.records, key, headings)
     return grid
 
@@ -164,7 +166,7 @@ def _is_set_like(row: Row, model: Row, above: Record) -> bool:
     if abs(first.left - like.left) > ALIGNED or first.text.isupper() != like.text.isupper():
         return False
     if row.in_grid:
-        return True
+        return first.text[0].islower() == like.text[0].islower()
     over = next((c for c in above.lines[-2].row.cells if abs(c.left - first.left) <= ALIGNED), None)
     if over is None or over.shape in TYPED or first.text[0].islower():
         return first.text[0].islower() == like.text[0].islower()

@@ -11,6 +11,7 @@ from doctriage_workers.extractors.layout.tables.terms import fold, is_known
 from doctriage_workers.extractors.layout.tables.wanted import Target
 
 _LONGEST = 40
+_LABELS_ON_A_CARD = 2
 
 
 def labelled_values(survey: Survey) -> dict[str, list[str]]:
@@ -62,6 +63,13 @@ def guess_labels(survey: Survey, items: Sequence[Item]) -> dict[str, str]:
         if label not in guesses and name not in guesses.values():
             guesses[label] = name
     return guesses
+
+
+def cards_printed(survey: Survey) -> int:
+    """How often several labels recur with differing values, as each card's do; else 0."""
+    varied = (values for values in labelled_values(survey).values() if len(set(values)) > 2)
+    counts = sorted(map(len, varied), reverse=True)
+    return counts[_LABELS_ON_A_CARD - 1] if len(counts) >= _LABELS_ON_A_CARD else 0
 
 
 def _merit(target: Target, label: str, values: Sequence[str], named: float) -> float:

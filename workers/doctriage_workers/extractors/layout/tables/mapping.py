@@ -11,7 +11,7 @@ from doctriage_workers.extractors.layout.tables.cells import number_in
 from doctriage_workers.extractors.layout.tables.grids import Grid
 from doctriage_workers.extractors.layout.tables.lessons import LayoutLesson
 from doctriage_workers.extractors.layout.tables.terms import concepts_of, is_known
-from doctriage_workers.extractors.layout.tables.wanted import LIKELY, Target, Wanted
+from doctriage_workers.extractors.layout.tables.wanted import LIKELY, SURE, Target, Wanted
 
 _WEAK = 0.36
 _GUESS = 0.25
@@ -31,6 +31,7 @@ class Mapping:
         self.columns: dict[str, str] = {}
         self.scores: dict[str, float] = {}
         self.guessed: set[str] = set()
+        self._headings = grid.names
         self._lost: set[str] = set()
         self._wanted = wanted
         self._decimal = decimal
@@ -62,6 +63,8 @@ class Mapping:
 
     def complete(self, stated: Set[str]) -> None:
         """Finds columns for the other fields, but for those `stated` outside the columns."""
+        if is_shifted := not self.lesson.columns and self._is_shifted():
+            self.columns, self.scores, self._merits, self._headings = {}, {}, {}, {}
         for name, key in list(self.columns.items()):
             # A text set far from its heading may have been put in the next column.
             if self._wanted.targets[name].is_prose and not self.grid.shapes[key]:
@@ -80,6 +83,19 @@ class Mapping:
         left = [t for t in left if t.name not in stated or t.is_prose]
         for target in sorted(left, key=_guessing_order):
             self._guess(target, left)
+        self.guessed |= self.columns.keys() if is_shifted else set()
+
+    def _is_shifted(self) -> bool:
+        """Whether words stand under the heading of a figure, as when a heading is left out."""
+        families = self.grid.families
+        for key, shapes in self.grid.shapes.items():
+            scores = self._wanted.scores(self._headings.get(key, ""))
+            names = [name for name, score in scores.items() if score >= LIKELY]
+            is_figure = all(self._wanted.targets[name].expects == "number" for name in names)
+            is_words = shapes["text"] > 0.8 * shapes.total() >= 0.5 * len(self.grid.sample)
+            if is_figure and is_words and max(scores.values(), default=0) >= SURE:
+                return any(own not in self._headings for own in families)
+        return False
 
     def follow(self, other: "Mapping") -> None:
         """Takes the fields of a table whose columns are like these in all but their headings."""
@@ -97,7 +113,7 @@ class Mapping:
         """A lone amount field, with the columns of money out and money in that it stands for."""
         amount = billing_of(self._wanted).amount
         taken = {key for name, key in self.columns.items() if name != amount}
-        concepts = {k: concepts_of(name) for k, name in self.grid.names.items() if k not in taken}
+        concepts = {k: concepts_of(name) for k, name in self._headings.items() if k not in taken}
         out, into = (
             next((k for k in concepts if c in concepts[k]), None) for c in ("debit", "credit")
         )
@@ -123,7 +139,7 @@ class Mapping:
 
     def _merits_of(self, key: str) -> dict[str, float]:
         targets = self._wanted.targets
-        scores = self._wanted.scores(self.grid.names.get(key, ""))
+        scores = self._wanted.scores(self._headings.get(key, ""))
         merits = {name: score * self._fit(targets[name], key) for name, score in scores.items()}
         # A field of text takes whatever stands under its very name.
         merits |= {
@@ -174,7 +190,7 @@ class Mapping:
                 if self.lesson.columns.get(key) == name:
                     return 2.0
                 named = self._merits.get((name, key), 0.0)
-                against = 0.3 * (not named and is_known(self.grid.names.get(key, "")))
+                against = 0.3 * (not named and is_known(self._headings.get(key, "")))
                 is_whole = not any(_CENTS.search(text) for text in self._texts(key)[:_ROWS_TO_TRY])
                 counts = 0.1 * is_whole * ("quantity" in self._wanted.targets[name].concepts)
                 return named - against + counts + 0.001 * order.get(key, 0) * fields.index(name)
@@ -216,7 +232,7 @@ class Mapping:
             self.guessed.add(target.name)
 
     def _could_be(self, target: Target, key: str) -> bool:
-        heading, shapes = self.grid.names.get(key, ""), self.grid.shapes[key]
+        heading, shapes = self._headings.get(key, ""), self.grid.shapes[key]
         if self._fit(target, key) < 0.85 or target.choices or target.field.kind == "boolean":
             return False
         if target.is_prose:

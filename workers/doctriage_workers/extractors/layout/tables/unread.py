@@ -2,7 +2,10 @@
 
 from collections import Counter
 from collections.abc import Iterator, Sequence
+from itertools import combinations
 
+from doctriage_shared.values import find_numbers
+from doctriage_workers.extractors.layout.tables.arithmetic import billing_of, multiplies
 from doctriage_workers.extractors.layout.tables.assembly import Item
 from doctriage_workers.extractors.layout.tables.cells import TYPED, Row
 from doctriage_workers.extractors.layout.tables.entries import Entry
@@ -17,11 +20,14 @@ def unread_rows(survey: Survey, entries: Sequence[Entry], items: Sequence[Item])
     ignored = (mapping.grid.body for mapping in survey.others if mapping.lesson.ignored)
     used.update(record.anchor.row for body in ignored for record in body.records)
     rest = [row for row in survey.rows if row not in used and survey.covers(row)]
+    billed = (
+        [row for row in rest if _bills(row, survey)] if billing_of(survey.wanted).amount else []
+    )
     if not items:
-        return _repeated(rest)
+        return _repeated(rest) or billed
     patterns = set(filter(_is_telling, (_pattern(i.rows[0]) for i in items if not i.is_card)))
     suspects = {row for mapping in survey.tables for row in mapping.grid.body.unread}
-    suspects.update(_in_near_misses(survey))
+    suspects.update(_in_near_misses(survey), billed)
     return [
         row
         for row in rest
@@ -42,6 +48,16 @@ def beyond_totals(
         if (row not in inside and first < survey.order[row] < last)
         or ((row not in inside or survey.order[row] > last) and _is_twin(row, model))
     ]
+
+
+def _bills(row: Row, survey: Survey) -> bool:
+    """Whether a sentence has a count, a price and their product."""
+    if len(row.cells) > 1 or row.cells[0].shape != "mixed" or len(row.cells[0].text) > 200:
+        return False
+    figures = [found.readings[0] for found in find_numbers(row.text, survey.decimal)]
+    if not 3 <= len(figures) <= 5 or not isinstance(figures[-1], float) or not figures[-1]:
+        return False
+    return any(multiplies(a, b, figures[-1]) for a, b in combinations(figures[:-1], 2))
 
 
 def _pattern(row: Row) -> tuple[str, ...]:
