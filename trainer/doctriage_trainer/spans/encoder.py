@@ -32,7 +32,7 @@ def best_device() -> torch.device:
 def has_bfloat16(device: torch.device) -> bool:
     """Whether the hardware multiplies bfloat16 itself. Emulated, it is slower than float32."""
     if device.type == "cuda":
-        return torch.cuda.is_bf16_supported(including_emulation=False)
+        return bool(torch.cuda.is_bf16_supported(including_emulation=False))
     return device.type == "cpu" and bool(torch.cpu.get_capabilities().get("avx512_bf16"))
 
 
@@ -114,8 +114,8 @@ class Encoder:
         The vocabulary is most of a multilingual encoder's weights, and little gold cannot improve
         it or the lowest layers.
         """
-        stacks = [each for each in self.model.modules() if isinstance(each, nn.ModuleList)]
-        layers = list(max(stacks, key=len)) if stacks else [self.model]
+        stacks = [list(each) for each in self.model.modules() if isinstance(each, nn.ModuleList)]
+        layers = max(stacks, key=len) if stacks else [self.model]
         self.model.requires_grad_(False)
         for layer in layers[len(layers) // 3 :]:
             layer.requires_grad_(True)

@@ -47,7 +47,7 @@ class Heads(nn.Module):
         Each class is tagged by itself, so fragments of different classes may overlap.
         """
         logits: Tensor = self.tagger(vectors)
-        return logits.unflatten(1, (-1, 2))
+        return torch.unflatten(logits, 1, (-1, 2))
 
     def loss(self, vectors: Sequence[Tensor], truths: Sequence[Truth]) -> Tensor:
         """The mean over the passages."""

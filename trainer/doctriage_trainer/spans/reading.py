@@ -18,6 +18,7 @@ REACH = 200
 """How many words from its fragment a target may begin."""
 
 _CANDIDATE = 0.15
+_MOST_TARGETS = 10
 # Two classes share a word only where each is likelier than not.
 _SECOND_CLASS = 0.5
 
@@ -43,7 +44,7 @@ class Reading:
 
     def spans(self, cutoffs: Cutoffs) -> dict[Span, float]:
         """Each span with its chance of being right."""
-        found = {}
+        found: dict[Span, float] = {}
         for words, label, chance in self._fragments(cutoffs.mark):
             fragment = self._words.covering(words)
             targets = self.targets(fragment, cutoffs)
@@ -54,7 +55,7 @@ class Reading:
     def label(self, fragment: Fragment) -> str:
         """The class that it would give a fragment that was found for it."""
         words = self._words.under(fragment)
-        return self._card.classes[self._inside[words.start : words.stop].sum(0).argmax()]
+        return self._card.classes[int(self._inside[words.start : words.stop].sum(0).argmax())]
 
     def targets(self, fragment: Fragment, cutoffs: Cutoffs) -> dict[Fragment | None, float]:
         """The fragment's targets, or None for having none, each with its chance."""
@@ -90,7 +91,8 @@ class Reading:
         if not (self._card.targets and self._proposes):
             return []
         tags = self._tags[:, -1]
-        return [self._words.covering(run) for run in _runs(tags[:, 0] >= _CANDIDATE, tags)]
+        runs = _runs(tags[:, 0] >= _CANDIDATE, tags)
+        return [self._words.covering(_core(run, tags[:, 0])) for run in runs]
 
     @torch.no_grad()
     def _rank(self, fragment: range) -> list[tuple[float, Fragment]]:
@@ -98,7 +100,8 @@ class Reading:
         if self._heads.linker is None or not fragment:
             return []
         words = self._words
-        low, high = max(fragment.start - REACH, 0), min(fragment.stop + REACH, len(words))
+        low = max(fragment.start - REACH, words.part_of(fragment[0]).start)
+        high = min(fragment.stop + REACH, words.part_of(fragment[-1]).stop)
         shifted = range(fragment.start - low, fragment.stop - low)
         logits = self._heads.linker.logits(self._vectors[low:high], [shifted])[0]
         chances = logits.sigmoid().cpu().numpy()
@@ -115,7 +118,14 @@ class Reading:
             for candidate in near
             if (under := words.under(candidate))
         ]
-        return sorted(ranked, reverse=True)
+        return sorted(ranked, reverse=True)[:_MOST_TARGETS]
+
+
+def _core(run: range, chances: NDArray[np.float32]) -> range:
+    """A run without the words at its edges that are less than half as likely as its best."""
+    own = chances[run.start : run.stop]
+    strong = np.flatnonzero(own >= own.max() / 2)
+    return run[strong[0] : strong[-1] + 1]
 
 
 def _runs(marked: NDArray[np.bool_], tags: NDArray[np.float32]) -> list[range]:

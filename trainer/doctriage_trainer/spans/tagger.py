@@ -21,6 +21,7 @@ from doctriage_trainer.spans.heads import Heads
 from doctriage_trainer.spans.names import NameFinder
 from doctriage_trainer.spans.reading import Encoded, Reading
 from doctriage_trainer.spans.stages import Case
+from doctriage_trainer.spans.words import Words, sentence_ends
 from doctriage_trainer.study.meter import Meter, no_meter
 
 _HEADS = "heads.safetensors"
@@ -34,7 +35,7 @@ class Tagger(NamedTuple):
     names: NameFinder | None
 
     def encode(self, contents: Sequence[Content]) -> list[Encoded]:
-        words = [self.encoder.words(content.text) for content in contents]
+        words = [self._words(content.text) for content in contents]
         return list(map(Encoded, words, self.encoder.read(words), map(self._candidates, contents)))
 
     def cases(self, marked: Sequence[Marked], meter: Meter = no_meter) -> Iterator[Case]:
@@ -44,6 +45,12 @@ class Tagger(NamedTuple):
                 for each, text in zip(batch, encoded, strict=True):
                     yield Case(Reading(text, self.heads, self.card), each.markups)
                     advance()
+
+    def _words(self, text: str) -> Words:
+        words = self.encoder.words(text)
+        if len(text) > (self.card.longest_sentence or len(text)):
+            words.part_at(sentence_ends(text))
+        return words
 
     def _candidates(self, content: Content) -> list[Fragment] | None:
         if content.candidate_targets is not None:
@@ -56,9 +63,12 @@ def save_tagger(tagger: Tagger, folder: Path) -> None:
     """The card goes last, so a folder that has one is whole."""
     weights = dump_heads(tagger.heads)
     card = msgspec.structs.replace(tagger.card, weights=_digest(weights))
-    tagger.encoder.save(folder)
-    (folder / _HEADS).write_bytes(weights)
-    (folder / CARD).write_bytes(msgspec.json.encode(card, order="deterministic"))
+    try:
+        tagger.encoder.save(folder)
+        (folder / _HEADS).write_bytes(weights)
+        (folder / CARD).write_bytes(msgspec.json.encode(card, order="deterministic"))
+    except (OSError, safetensors.SafetensorError) as error:
+        raise UsageError(f"cannot write the model to {folder}: {error}") from None
 
 
 def load_tagger(folder: Path) -> Tagger:

@@ -3,6 +3,7 @@
 import math
 import random
 from collections.abc import Callable, Sequence
+from pathlib import Path
 from typing import NamedTuple
 
 import torch
@@ -19,6 +20,7 @@ from doctriage_trainer.spans.holdout import hold_out
 from doctriage_trainer.spans.names import NameFinder
 from doctriage_trainer.spans.stages import Stages, best_cutoffs, measure_stages
 from doctriage_trainer.spans.tagger import Tagger
+from doctriage_trainer.spans.words import sentence_ends
 from doctriage_trainer.study.meter import Meter, no_meter
 
 _HELD_OUT = 0.1
@@ -114,12 +116,17 @@ def _has_spans(marked: Sequence[Marked]) -> bool:
 
 def _untrained(task: SpanTask, marked: Sequence[Marked], recipe: Recipe) -> Tagger:
     aimed = [bool(span.target) for each in marked for spans in each.markups for span in spans]
+    texts = [each.content.text for each in marked]
+    are_sentences = 2 * sum(not sentence_ends(text) for text in texts) > len(texts)
     card = Card(
         recipe.encoder,
         list(task.fields),
         task.targets,
         always_aimed=sum(aimed) >= _ALWAYS * len(aimed),
-        ner=recipe.ner,
+        longest_sentence=max(map(len, texts)) if are_sentences else None,
+        ner=str(Path(recipe.ner).resolve())
+        if recipe.ner and Path(recipe.ner).is_dir()
+        else recipe.ner,
         seen=frozenset(fingerprint(each.content) for each in marked),
     )
     names = NameFinder(recipe.ner) if recipe.ner else None

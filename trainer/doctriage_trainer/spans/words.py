@@ -1,7 +1,9 @@
 """A text as an encoder's tokens, grouped into words, in windows that fit the encoder."""
 
+import re
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterator, Sequence
+from itertools import pairwise
 from typing import NamedTuple
 
 from doctriage_shared.spans.span import Fragment
@@ -9,6 +11,13 @@ from doctriage_shared.spans.tokens import is_inside_word
 
 # A longer run of letters is cut into several words, so that any word fits a window.
 _WORD_TOKENS = 12
+# A full stop after a single letter is an initial's.
+_SENTENCE_END = re.compile(r"""(?:(?<!\b\w)\.|[!?…])["'»”’)]?\s+(?=\S)|[。！？]["”」]?|\n\r?\n""")
+
+
+def sentence_ends(text: str) -> list[int]:
+    """Where one sentence gives way to another."""
+    return [found.end() for found in _SENTENCE_END.finditer(text.rstrip()[:-1])]
 
 
 class Window(NamedTuple):
@@ -39,6 +48,15 @@ class Words:
             self.ends[-1] = max(self.ends[-1], start + len(core))
             after = number + 1
         self.firsts.append(after)
+        self._bounds = [0, len(self.starts)]
+
+    def part_at(self, offsets: Sequence[int]) -> None:
+        """Make each stretch between these offsets a part, which is read as if it stood alone."""
+        self._bounds = sorted({*self._bounds, *(bisect_left(self.starts, at) for at in offsets)})
+
+    def part_of(self, word: int) -> range:
+        after = bisect_right(self._bounds, word)
+        return range(self._bounds[after - 1], self._bounds[after])
 
     def _continues(self, text: str, start: int, token: int) -> bool:
         if not self.starts:
@@ -61,10 +79,12 @@ class Words:
 
     def windows(self, size: int) -> Iterator[Window]:
         """Windows of at most `size` tokens that overlap by a quarter. Each word is one's own."""
-        firsts, margin, owned = self.firsts, size // 8, 0
-        while owned < len(self):
-            start = bisect_left(firsts, firsts[owned] - margin)
-            stop = max(owned + 1, bisect_right(firsts, firsts[start] + size) - 1)
-            last = stop if stop == len(self) else bisect_left(firsts, firsts[stop] - margin)
-            yield Window(range(start, stop), own := range(owned, max(owned + 1, last)))
-            owned = own.stop
+        firsts, margin = self.firsts, size // 8
+        for first, end in pairwise(self._bounds):
+            owned = first
+            while owned < end:
+                start = bisect_left(firsts, firsts[owned] - margin, first)
+                stop = min(max(owned + 1, bisect_right(firsts, firsts[start] + size) - 1), end)
+                last = stop if stop == end else bisect_left(firsts, firsts[stop] - margin)
+                yield Window(range(start, stop), own := range(owned, max(owned + 1, last)))
+                owned = own.stop
