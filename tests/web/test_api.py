@@ -35,7 +35,7 @@ def test_a_text_goes_in_is_reviewed_and_comes_out(database, triage, admin, clien
     assert sender.get("/api/status").json()["states"]["reviewed"] == 1
     events = admin.get(f"/api/documents/{claim['id']}").json()["events"]
     assert "submitted by clerk" in [event["summary"] for event in events]
-    assert "in reviewers" in clerk.get("/dashboard").text
+    assert clerk.get("/dashboard").status_code == 200
     assert "doctriage_steps_waiting" in sender.get("/api/metrics").text
 
 
@@ -163,6 +163,8 @@ def test_search_finds_by_name_id_and_value_and_follows_changes(database, triage,
     assert find(q="B-1003") == find(q="müller", only="review") == []
     triage.delete(ids[3])
     assert find(q="müller") == []
+    triage.configure(samples.TASK | {"review": {"hide_draft": True}})
+    assert find(q="B-1054") == []
 
 
 def test_twenty_consumers_share_no_assignment_and_lose_no_review(
@@ -194,6 +196,17 @@ def test_twenty_consumers_share_no_assignment_and_lose_no_review(
     assert acknowledged == sorted(set(stored))
     assert [id for id, _ in acknowledged] == sorted(2 * ids)
     assert triage.status().states["reviewed"] == len(ids)
+
+
+def test_the_dashboard_counts_claims_and_lists_conflicts(database, triage, admin, tmp_path):
+    ids = stock.bills(triage, tmp_path, 3, review={"reviewers": 2})
+    for reviewer, data in (("first", samples.gold(0)), ("second", samples.wrong(0))):
+        triage.submit(triage.claim(reviewer=reviewer, id=ids[0]).claim, data)
+    triage.claim(reviewer="first")
+    page = admin.get("/dashboard").text
+    assert "<b>5</b>" in page
+    assert "1 in reviewers' hands, 1 for an adjudicator" in page
+    assert f"id={ids[0]}" in page
 
 
 def test_metrics_count_documents_and_requests(triage, admin, tmp_path):

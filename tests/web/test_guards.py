@@ -169,6 +169,7 @@ def test_a_bad_request_is_told_what_is_wrong(triage, admin):
         "a part named `file`": admin.post("/api/documents", files={"file": (None, b"a")}),
         "multipart": admin.post("/api/documents", content=b"nonsense", headers=multipart),
         "multipart/form-data": admin.post("/api/documents", json={}),
+        "half of a character": admin.post("/api/texts", content='{"\\ud83d": 1}'),
         "limit": admin.get("/api/results?limit=0"),
         "not a cursor": admin.get(f"/api/results?since={10**18}"),
         "not a state": admin.get("/api/documents?only=lost"),
@@ -177,4 +178,7 @@ def test_a_bad_request_is_told_what_is_wrong(triage, admin):
     for words, reply in replies.items():
         assert (reply.status_code, words in reply.json()["error"]) == (400, True), reply.text
     assert admin.get("/api/documents/nothing").status_code == 404
+    assert admin.get("/static/%00").status_code == 404
+    too_many = admin.post("/api/documents", files=[("file", ("a.txt", b"a"))] * 1001)
+    assert too_many.status_code == 413
     assert admin.get("/api/nothing").json() == {"error": "Not Found"}

@@ -117,6 +117,19 @@ def test_a_bad_value_and_a_broken_sum_hold_an_approval_up(triage, page, tmp_path
     assert gold(triage)["total"] == 24
 
 
+def test_a_row_with_only_a_dash_takes_nothing_from_its_neighbour(triage, page, tmp_path):
+    stock.drafted(triage, tmp_path, "invoice", "\n".join(stock.INVOICE_LINES), stock.INVOICE)
+    open_review(page)
+    field(page, "Amount, row 1").focus()
+    press(page, "Alt+n")
+    with page.expect_response(lambda reply: '"-"' in (reply.request.post_data or "")):
+        field(page, "Amount, row 2").fill("-")
+    page.wait_for_timeout(100)
+    press(page, "Escape")
+    approve_last(page, "Enter")
+    assert gold(triage)["lines"] == stock.INVOICE["lines"]
+
+
 def test_skip_reject_and_reopen_have_keys(triage, page, tmp_path):
     stock.bills(triage, tmp_path, 2)
     open_review(page)
@@ -149,6 +162,15 @@ def test_words_selected_on_a_page_fill_the_field(triage, page, tmp_path):
     page.keyboard.down("Control")
     page.mouse.click(seller["x"] + seller["width"] - 4, middle)
     expect(field(page, "Seller")).to_be_focused()
+
+
+def test_a_spreadsheet_is_a_table_whose_cells_fill_fields(triage, page, tmp_path):
+    sheet = Source.of_file("a.csv", "item;price\n🍰 cake;12,50\ntea;3,25\n".encode())
+    stock.drafted(triage, tmp_path, samples.TASK | {"locale": "de_DE"}, sheet, {})
+    open_review(page)
+    field(page, "Total").focus()
+    page.get_by_role("cell", name="3,25").click()
+    expect(field(page, "Total")).to_have_value("3.25")
 
 
 def test_any_schema_is_edited_and_what_is_left_alone_stays_exact(triage, page, tmp_path):
@@ -212,7 +234,11 @@ def test_a_dropped_file_is_found_reviewed_and_corrected(triage, page):
     triage.configure(samples.TASK)
     page.goto("/upload")
     dropped = page.evaluate_handle(
-        "text => { const d = new DataTransfer(); d.items.add(new File([text], 'a.txt')); return d }",
+        """text => {
+            const dropped = new DataTransfer();
+            dropped.items.add(new File([text], "a.txt"));
+            return dropped;
+        }""",
         samples.text(1),
     )
     page.dispatch_event("#drop", "drop", {"dataTransfer": dropped})

@@ -2,20 +2,19 @@
 
 from collections.abc import Iterable
 from importlib.metadata import version
-from pathlib import Path
 
 from litestar import Litestar, Router
-from litestar.datastructures import CacheControlHeader, State
+from litestar.datastructures import State
 from litestar.openapi import OpenAPIConfig
 from litestar.openapi.plugins import JsonRenderPlugin
 from litestar.openapi.spec import Components, SecurityScheme
-from litestar.static_files import create_static_files_router
 from litestar.types import ASGIApp
 
 from doctriage.client import Triage
 from doctriage.web import pages
 from doctriage.web.access import authorise
 from doctriage.web.api import documents, monitoring, reviews, tasks
+from doctriage.web.assets import asset
 from doctriage.web.call import MAX_BODY_BYTES, MAX_FILES, Call, Services
 from doctriage.web.errors import explain
 from doctriage.web.shield import Shield
@@ -24,15 +23,9 @@ from doctriage.web.shield import Shield
 def make_app(triage: Triage, hosts: Iterable[str]) -> ASGIApp:
     """`hosts` are the names by which it may be reached, beside localhost and IP addresses."""
     routes = [*tasks.ROUTES, *documents.ROUTES, *reviews.ROUTES, *monitoring.ROUTES]
-    static = create_static_files_router(
-        "/static",
-        [Path(__file__).parent / "static"],
-        opt={"public": True},
-        cache_control=CacheControlHeader(no_cache=True),
-    )
     services = Services(triage)
     app = Litestar(
-        [Router("/api", route_handlers=routes), pages.ROUTER, static],
+        [Router("/api", route_handlers=routes), pages.ROUTER, asset],
         state=State({"services": services}),
         request_class=Call,
         guards=[authorise],
@@ -50,7 +43,6 @@ def _openapi() -> OpenAPIConfig:
     return OpenAPIConfig(
         "doctriage",
         version("doctriage"),
-        description='An error is {"error": a sentence, "problems": what is wrong with an answer}.',
         path="/api/schema",
         render_plugins=[JsonRenderPlugin()],
         components=Components(security_schemes={"token": SecurityScheme("http", scheme="bearer")}),

@@ -52,8 +52,11 @@ def explain(request: Request[Any, Any, Any], error: Exception) -> Response[Any]:
 
 
 def _status_and_message(error: Exception) -> tuple[int, str]:
-    if isinstance(error, RequestEntityTooLarge):
-        return error.status_code, _TOO_LARGE
+    # Litestar reports a form with too many parts under another class, in the same words.
+    if isinstance(error, HTTPException) and error.detail == RequestEntityTooLarge().detail:
+        return 413, _TOO_LARGE
+    if isinstance(error, UnicodeEncodeError):
+        return 400, "the request has half of a character, such as \\ud83d: remove it"
     if isinstance(error, ValidationException) and isinstance(error.extra, list):
         return 400, "; ".join(f"{e.get('key', 'body')}: {e['message']}" for e in error.extra)
     if isinstance(error, HTTPException):

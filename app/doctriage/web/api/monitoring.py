@@ -6,6 +6,12 @@ from litestar import Response, get
 
 from doctriage.web.call import Call
 
+_MEMBERS = {"error": {"type": "string"}, "problems": {"type": "array", "items": {"type": "object"}}}
+_ERROR = {
+    "description": "What was wrong. A refused answer also has its `problems`.",
+    "content": {"application/json": {"schema": {"type": "object", "properties": _MEMBERS}}},
+}
+
 
 @get("/health", public=True, security=[{}], sync_to_thread=True)
 def health(request: Call) -> dict[str, str]:
@@ -23,7 +29,12 @@ def metrics(request: Call) -> Response[bytes]:
 @get("/openapi.json", sync_to_thread=True)
 def openapi(request: Call) -> dict[str, Any]:
     """This description."""
-    return request.app.openapi_schema.to_schema()
+    described: dict[str, Any] = request.app.openapi_schema.to_schema()
+    for operation in (each for path in described["paths"].values() for each in path.values()):
+        # Litestar describes its own errors, which are not the ones that are sent.
+        operation["responses"].pop("400", None)
+        operation["responses"]["default"] = _ERROR
+    return described
 
 
 ROUTES = [health, metrics, openapi]

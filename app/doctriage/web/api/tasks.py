@@ -99,9 +99,9 @@ def export(
     task: FromQuery[str | None] = None,
     since: FromQuery[int | None] = None,
     all: FromQuery[bool] = False,
-    format: FromQuery[Literal["jsonl", "csv", "xlsx"]] = "jsonl",
+    format: FromQuery[Literal["jsonl", "csv", "xlsx", "html"]] = "jsonl",
 ) -> Stream:
-    """The same results as one file."""
+    """The same results as one file. `html` is for span tasks."""
     if all:
         require(request.user, "admin")
     name = request.stored(task).name

@@ -1,7 +1,7 @@
 /** The server's word on the data as it stands: faults, sums, and where each value is printed. */
 
 import { el, sentence } from "../dom.js";
-import { dataOf, isCell, keyOf, shown, valueAt } from "./model.js";
+import { dataOf, haveSameRows, isCell, keyOf, shown, valueAt } from "./model.js";
 
 const PAUSE_MILLISECONDS = 120;
 
@@ -40,14 +40,17 @@ export class Checks {
 
   async #run() {
     const [version, index] = [this.#version, new Map()];
+    const sent = dataOf(this.#root, index);
     // The server checks again on approval, so a check that fails is only a lost convenience.
-    const checked = await this.#host.check(dataOf(this.#root, index)).catch(() => null);
+    const checked = await this.#host.check(sent).catch(() => null);
     if (version !== this.#version) return;
     if (!checked) return this.element.replaceChildren();
     const cells = [...index].filter(([, part]) => isCell(part));
     for (const [key, cell] of cells) {
       Object.assign(cell, { fault: null, place: cell.picked ?? null });
-      if (cell.isRaw) cell.typed = valueAt(checked.data, JSON.parse(key));
+      const path = cell.isRaw && JSON.parse(key);
+      // The server drops a row that has only "-" or "n/a", and then its row numbers are not ours.
+      if (path && haveSameRows(sent, checked.data, path)) cell.typed = valueAt(checked.data, path);
     }
     for (const [path, start, end] of checked.places) {
       const cell = index.get(keyOf(path));

@@ -1,6 +1,7 @@
 /** The editor for a record under any schema. Its interface is described in editors.js. */
 
-import { el, sentence } from "../dom.js";
+import { el } from "../dom.js";
+import { listOf } from "../findings.js";
 import { chord, UNDO } from "../keys.js";
 import { Checks } from "./checks.js";
 import { compared } from "./compared.js";
@@ -70,12 +71,7 @@ export class RecordEditor {
     this.element = el(
       "div.record",
       { oninput: ({ target }) => this.#hear(cellOfInput.get(target)) },
-      findings.length > 0 &&
-        el(
-          "ul.findings.alert",
-          {},
-          findings.map(({ text }) => el("li", {}, sentence(text))),
-        ),
+      listOf(findings),
       claim?.reviews.length > 0 &&
         compared(root, claim.reviews, (table, rows) =>
           this.#changeRows(table, replaced(table, rows)),
@@ -122,18 +118,22 @@ export class RecordEditor {
   }
 
   press({ command, undo, key, shift, target }) {
-    if (undo) return this.#undo();
+    if (undo) return target.type !== "search" && this.#undo();
     if (command) return this.command(command);
     const inField = cellOfInput.has(target);
     if (!inField && !target.matches("#approve, body, .sheets")) return false;
     if (key === "ArrowDown" || key === "ArrowUp") this.#step(key === "ArrowDown" ? 1 : -1, inField);
     else if (key === "Escape") this.#onDone();
     else if (key === "Enter" && inField && !shift) this.#next();
-    else if (key === "Tab" && !inField && !shift && this.#current) this.go(this.#current);
-    else if (!inField && (key?.length === 1 || key === "Backspace" || key === "Delete"))
-      return this.go(this.#current) && false;
-    else return false;
+    else return !inField && this.#enter(key, shift);
     return true;
+  }
+
+  /** From outside the fields into the marked one. A typed key is left to land there. */
+  #enter(key, shift) {
+    const onlyMoves = key === " " || (key === "Tab" && !shift);
+    if (onlyMoves || /^(.|Backspace|Delete)$/u.test(key)) this.go(this.#current);
+    return onlyMoves && Boolean(this.#current);
   }
 
   /** Whether there is such a command. One for rows acts on `table`, or on the current one. */
@@ -198,7 +198,7 @@ export class RecordEditor {
     if (this.#typingIn !== cell) this.#undoing.push(this.#restorer(cell));
     this.#typingIn = cell;
     Object.assign(cell, {
-      value: written(cell.node, cell.input.value),
+      value: written(cell, cell.input.value),
       isRaw: true,
       typed: undefined,
       picked: null,
@@ -265,13 +265,10 @@ export class RecordEditor {
       return this.go(this.#printedAt(ranges[0]));
     const cell = this.#current;
     if (!cell) return;
-    const words = ranges
-      .map((range) => this.#viewer.text.of(range))
-      .join(" ")
-      .replace(/[\s|]+/g, " ");
-    if (event.shiftKey)
-      this.#take(cell, `${shown(cell.value)} ${words}`.trim(), [...(cell.place ?? []), ...ranges]);
-    else this.#take(cell, words, ranges);
+    const kept = event.shiftKey ? cell : {};
+    const words = [shown(kept.value), ...ranges.map((range) => this.#viewer.text.of(range))];
+    const value = words.join(" ").replace(/[\s|]+/g, " ");
+    this.#take(cell, value.trim(), [...(kept.place ?? []), ...ranges]);
     this.go(cell);
   }
 

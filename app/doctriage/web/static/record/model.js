@@ -65,8 +65,9 @@ export function shown(value) {
 }
 
 /** What was typed, as a value. The server reads numbers and dates, by the document's habits. */
-export function written(field, text) {
-  if (field.kind === "any" && /^\s*[[{]/.test(text)) {
+export function written({ node: field, draft }, text) {
+  const wasText = typeof (draft ?? "") === "string";
+  if (field.kind === "any" && (!wasText || /^\s*[[{]/.test(text))) {
     try {
       return parse(text);
     } catch {
@@ -81,10 +82,16 @@ export function labelOf(node, within = "") {
   const name = node.name.slice(within.length).replace(/^\./, "") || "value";
   return sentence(
     name
-      .replace(/(\p{Ll})(\p{Lu}\p{Ll})/gu, "$1 $2")
+      .replace(/(?<=\p{Ll})\p{Lu}(?=\p{Ll})/gu, (capital) => ` ${capital.toLowerCase()}`)
       .replaceAll("_", " ")
       .replaceAll(".", " › "),
   );
 }
 
 export const valueAt = (data, path) => path.reduce((value, step) => value?.[step], data) ?? null;
+
+/** Whether each table along a path is as long in one answer as in the other. */
+export function haveSameRows(a, b, path) {
+  const length = (data, n) => valueAt(data, path.slice(0, n))?.length;
+  return path.every((step, n) => typeof step !== "number" || length(a, n) === length(b, n));
+}

@@ -2,7 +2,7 @@
 
 import { el, keepFocus, sentence } from "../dom.js";
 import { chord, kbd } from "../keys.js";
-import { build, indexOf, isCell, keyOf, shown, valueAt } from "./model.js";
+import { build, dataOf, haveSameRows, indexOf, isCell, keyOf, shown, valueAt } from "./model.js";
 
 const DOUBTFUL = 0.7;
 const MOST_RIVALS = 9;
@@ -12,12 +12,8 @@ export function annotate(root, claim) {
   const index = indexOf(root);
   const drafted = indexOf(build(root.node, claim.data));
   // Restored edits may have moved rows, and then the draft's row numbers say nothing.
-  const fits = (data, path) =>
-    path.every(
-      (step, n) =>
-        typeof step !== "number" ||
-        valueAt(data, path.slice(0, n))?.length === index.get(keyOf(path.slice(0, n)))?.rows.length,
-    );
+  const own = dataOf(root);
+  const fits = (data, path) => haveSameRows(data, own, path);
   const cellAt = (path = []) => {
     const part = index.get(keyOf(path));
     return part && isCell(part) && fits(claim.data, path) ? part : null;

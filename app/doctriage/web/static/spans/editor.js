@@ -1,6 +1,7 @@
 /** The editor for fragments, classes and targets. Its interface is described in editors.js. */
 
-import { counted, el, sentence } from "../dom.js";
+import { counted, el } from "../dom.js";
+import { listOf } from "../findings.js";
 import { kbd, UNDO } from "../keys.js";
 import { classesOf, paint, palette } from "./classes.js";
 import { Markups } from "./markups.js";
@@ -46,12 +47,7 @@ export class SpanEditor {
     this.element = el(
       claim ? "div.marking" : "div",
       {},
-      findings.length > 0 &&
-        el(
-          "ul.findings.alert",
-          {},
-          findings.map(({ text }) => el("li", {}, sentence(text))),
-        ),
+      listOf(findings),
       claim && [
         el("h2", {}, "Classes"),
         palette(look.classes, (label) => this.#classify(label)),

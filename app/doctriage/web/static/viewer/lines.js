@@ -1,9 +1,5 @@
-import { el } from "../dom.js";
 import { bisect } from "../numbers.js";
-
-const CHUNK = /(?:[^\n]*\n){1,200}|[^\n]+/g;
-const WIDEST_UNWRAPPED = 250;
-const LONGEST_UNWRAPPED = 200_000;
+import { typeset } from "./typeset.js";
 
 // Later layers are drawn over earlier ones, and all over the colours of classes.
 const LAYERS = ["placed", "around", "target", "fragment", "current", "hovered", "picked"];
@@ -12,23 +8,15 @@ const LAYERS = ["placed", "around", "target", "fragment", "current", "hovered", 
 export class Lines {
   #text;
   #chunks;
+  #starts;
   #drawn = new Map();
 
   constructor(text, range, isProse) {
     this.#text = text;
     this.range = range;
-    const string = text.of(range);
-    this.#chunks = Array.from(string.matchAll(CHUNK), (m) => ({
-      start: range[0] + m.index,
-      node: new Text(m[0]),
-    }));
-    // Columns stay in line unless wrapping is the only way to read the text.
-    const wraps =
-      isProse ||
-      string.length > LONGEST_UNWRAPPED ||
-      string.split("\n").some((line) => line.length > WIDEST_UNWRAPPED);
-    this.element = el(wraps ? "div.lines.wrapped" : "div.lines");
-    for (const { node } of this.#chunks) this.element.append(el("div", {}, node));
+    const { element, chunks } = typeset(text.of(range), range[0], isProse);
+    [this.element, this.#chunks] = [element, chunks];
+    this.#starts = new Map(chunks.map(({ node, start }) => [node, start]));
   }
 
   /** Calls `pick(ranges, event)` for a click on a word or a selection, and `hover(range)`. */
@@ -89,13 +77,11 @@ export class Lines {
 
   /** The offset of a point of the page, which may be outside this text. */
   #offsetOf(node, offset) {
-    const own = this.#chunks.find((chunk) => chunk.node === node);
-    if (own) return own.start + offset;
+    if (this.#starts.has(node)) return this.#starts.get(node) + offset;
     const point = new Range();
     point.setStart(node, offset);
-    return (
-      this.#chunks.find((chunk) => point.comparePoint(chunk.node, 0) >= 0)?.start ?? this.range[1]
-    );
+    const next = bisect(this.#chunks, (chunk) => point.comparePoint(chunk.node, 0) >= 0);
+    return this.#chunks[next]?.start ?? this.range[1];
   }
 
   /** Whole words, or with Alt the very characters. */
