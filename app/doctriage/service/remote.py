@@ -13,7 +13,7 @@ from doctriage_shared.sources import Source, sources_in_file
 from doctriage_shared.store.store import Store
 from doctriage_shared.tasks.load import built_in_names
 
-_FILELESS_EXTRACTORS = ("layout", "openai", "gemini")
+_FILELESS_EXTRACTORS = ("layout", "none", "openai", "gemini")
 
 
 def task_names(store: Store) -> list[str]:

@@ -18,6 +18,7 @@ from doctriage_shared.store.configure import configure, task_id_for
 from doctriage_shared.store.store import Store, TaskRow
 from doctriage_shared.tasks.load import load_task, parse_task
 from doctriage_shared.tasks.task import Task
+from doctriage_workers.extractors.registry import default_extractor
 from doctriage_workers.review.assignments import apply_new_rule
 from doctriage_workers.runtime import Runtime
 from doctriage_workers.steps.paying import unpriced
@@ -133,7 +134,7 @@ def _ladder(
         names = [names]
     if not all(name.isprintable() for name in names or ()):
         raise UsageError("an extractor's name has a character that cannot be printed")
-    kept = [rung.name for rung in stored.ladder] if stored else ["layout"]
+    kept = [rung.name for rung in stored.ladder] if stored else [default_extractor(task)]
     extractors = [runtime.extractor(name, afresh=bool(names)) for name in names or kept]
     ladder = tuple(extractor.rung for extractor in extractors)
     if stored and not names:

@@ -27,7 +27,7 @@ def export(triage, tmp_path):
     corpus = write_corpus(tmp_path / "corpus", [(TEXT, SPANS), ("Nothing here", [])])
     rows = [row for _, row in read_jsonl(corpus / "documents.jsonl")]
     write_jsonl(corpus / "documents.jsonl", [rows[0], rows[1] | {"candidate_targets": ["Zoë"]}])
-    assert command("import", corpus, "--extractor", f"recorded:{corpus / 'gold.jsonl'}") == 0
+    assert command("import", corpus) == 0
 
     def export(format):
         triage.export_to(tmp_path / f"out.{format}", format)
@@ -66,6 +66,13 @@ def test_spreadsheets_quote_fragments_and_targets(export):
 def test_a_corpus_export_keeps_candidate_targets(export):
     rows = [row for _, row in read_jsonl(export("corpus") / "documents.jsonl")]
     assert {"id": "t1", "text": "Nothing here", "candidate_targets": ["Zoë"]} in rows
+
+
+def test_a_span_task_can_start_with_reviewers_alone(triage, tmp_path):
+    (tmp_path / "a.txt").write_text("They say that he lies.")
+    assert command("run", tmp_path / "a.txt", "--task", "manipulation") == 0
+    [result] = triage.export(all=True)
+    assert (result.state, result.data) == ("review", {"spans": []})
 
 
 def test_html_is_refused_for_a_record_task(triage, tmp_path):

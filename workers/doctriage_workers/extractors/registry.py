@@ -4,6 +4,8 @@ from collections.abc import Callable
 
 from doctriage_shared.errors import UsageError
 from doctriage_shared.settings import Settings
+from doctriage_shared.tasks.task import Task
+from doctriage_workers.extractors.blank import BlankExtractor
 from doctriage_workers.extractors.extractor import Extractor
 
 
@@ -11,6 +13,10 @@ def _layout(_: str, settings: Settings) -> Extractor:
     from doctriage_workers.extractors.layout.extractor import LayoutExtractor
 
     return LayoutExtractor()
+
+
+def _none(_: str, settings: Settings) -> Extractor:
+    return BlankExtractor()
 
 
 def _openai(model: str, settings: Settings) -> Extractor:
@@ -45,7 +51,13 @@ _MAKERS: dict[str, Callable[[str, Settings], Extractor]] = {
     "gemini:MODEL": _gemini,
     "tagger:DIR": _tagger,
     "recorded:FILE": _recorded,
+    "none": _none,
 }
+
+
+def default_extractor(task: Task) -> str:
+    """`layout` fills only records, so spans are left to the reviewers."""
+    return "none" if task.spec.spans else "layout"
 
 
 def make_extractor(name: str, settings: Settings) -> Extractor:

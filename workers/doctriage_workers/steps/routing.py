@@ -19,6 +19,7 @@ from doctriage_shared.store.sql import AnyRow, insert_all, update_all
 from doctriage_shared.store.steps import Lease, Next
 from doctriage_shared.store.store import TaskRow, Transaction
 from doctriage_shared.store.tables import decisions, documents
+from doctriage_workers.extractors.registry import default_extractor
 from doctriage_workers.review import assignments
 from doctriage_workers.review.gold import remember
 from doctriage_workers.runtime import Runtime
@@ -69,7 +70,7 @@ def _route(
     runtime: Runtime, lease: Lease, dossier: Dossier, model: Model | None, last_climber: float
 ) -> Routed:
     document, made, row = dossier.document, dossier.extractions, lease.row
-    ladder = _ladder_for(runtime, row, document)
+    ladder = _ladder_for(runtime, lease, document)
     if document.state == "reviewed":
         # Learning rungs answer for gold only out of fold, at each refit.
         missing = (r.name for r in ladder if not r.learns and r.name not in made)
@@ -88,12 +89,12 @@ def _route(
     return Routed(dossier, decide(known, model if whole else None, row.policy), sampled)
 
 
-def _ladder_for(runtime: Runtime, row: TaskRow, document: AnyRow) -> tuple[Rung, ...]:
+def _ladder_for(runtime: Runtime, lease: Lease, document: AnyRow) -> tuple[Rung, ...]:
     """The task's ladder, less the hosted extractors that this document was never given to."""
     allowed = (
-        rung for rung in row.ladder if not rung.hosted or rung.recipient in document.given_to
+        rung for rung in lease.row.ladder if not rung.hosted or rung.recipient in document.given_to
     )
-    return tuple(allowed) or (runtime.extractor("layout").rung,)
+    return tuple(allowed) or (runtime.extractor(default_extractor(lease.task)).rung,)
 
 
 def _is_sampled(document: AnyRow, row: TaskRow) -> bool:
