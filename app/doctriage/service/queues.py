@@ -2,7 +2,6 @@
 
 import time
 
-from msgspec import Struct
 from sqlalchemy import func, select
 
 from doctriage_shared.store.store import Store
@@ -11,30 +10,19 @@ from doctriage_shared.store.tables import assignments, documents, lanes, steps
 _CONFLICTS_LISTED = 20
 
 
-class ReviewQueue(Struct, frozen=True):
-    """The reviews that are `wanted`; of those, the ones `claimed` now, and the `conflicts`."""
-
-    wanted: int
-    claimed: int
-    conflicts: int
-
-
 def reviews_wanted(store: Store, task_id: int) -> int:
     with store.read() as connection:
         counted = select(func.count()).where(assignments.c.task_id == task_id)
         return connection.execute(counted).scalar_one()
 
 
-def review_queue(store: Store, task_id: int) -> ReviewQueue:
-    ours = assignments.c.task_id == task_id
-    # Put this way, it reads the few rows that have a claim and not the whole queue.
-    claimed = select(func.count().filter(ours, assignments.c.expires_at > time.time())).where(
-        assignments.c.claim > ""
+def reviews_claimed(store: Store, task_id: int) -> int:
+    held = func.count().filter(
+        assignments.c.task_id == task_id, assignments.c.expires_at > time.time()
     )
-    disputed = select(func.count()).where(ours, assignments.c.adjudication)
     with store.read() as connection:
-        counts = [connection.execute(counted).scalar_one() for counted in (claimed, disputed)]
-    return ReviewQueue(reviews_wanted(store, task_id), *counts)
+        # Put this way, it reads the few rows that have a claim and not the whole queue.
+        return connection.execute(select(held).where(assignments.c.claim > "")).scalar_one()
 
 
 def conflicts(store: Store, task_id: int) -> dict[str, str]:

@@ -8,7 +8,7 @@ from litestar.response import Redirect
 from msgspec import Struct
 
 from doctriage.service.blind import blinded, is_open
-from doctriage.service.queues import conflicts, review_queue
+from doctriage.service.queues import conflicts, reviews_claimed, reviews_wanted
 from doctriage.service.remote import known_task, task_names
 from doctriage.service.search import search
 from doctriage.service.status import STATES
@@ -112,14 +112,14 @@ def upload(request: Call, task: FromQuery[str | None] = None) -> Response[str]:
 def dashboard(request: Call, task: FromQuery[str | None] = None) -> Response[str]:
     if (row := _chosen(request, task)) is None:
         return _page(request, "empty", None)
-    queue = review_queue(request.store, row.id)
     return _page(
         request,
         "dashboard",
         row.name,
         status=request.triage.status(row.name).tasks[row.name],
-        queue=queue,
-        conflicts=conflicts(request.store, row.id) if queue.conflicts else {},
+        wanted=reviews_wanted(request.store, row.id),
+        claimed=reviews_claimed(request.store, row.id),
+        conflicts=conflicts(request.store, row.id),
     )
 
 
