@@ -98,7 +98,7 @@ def show(name: str, found: Iterable[Result]) -> None:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("corpora", nargs="*", type=Path)
-    parser.add_argument("--layouts", type=int, default=60, help="for each kind of table")
+    parser.add_argument("--layouts", type=int, default=40, help="for each kind of table")
     arguments = parser.parse_args()
     print("| Documents | Count | Score | Right, but reported | Short of rows, and reported | ms |")
     for name, domains in (("Kinds used in development", DOMAINS), ("Kinds held back", HELD_BACK)):

@@ -255,10 +255,6 @@ DOMAINS = [
         ],
         C("employee", "string", "Employee|Staff member|Mitarbeiter", person),
     ),
-]
-
-# Nothing was tuned on these. Once one has guided a change, move it up and write another.
-HELD_BACK = [
     Domain(
         "rent roll",
         [
@@ -300,6 +296,65 @@ HELD_BACK = [
             C("pieces", "integer", "Pieces|Pcs|Packages", whole(1, 12)),
             C("weight_kg", "number", "Weight (kg)|Wt|Kg", money(300), adds=True),
             C("freight_charge", "number", "Freight|Charge|Freight Cost", money(900), adds=True),
+        ],
+    ),
+]
+
+# Nothing was tuned on these. Once one has guided a change, move it up and write another.
+HELD_BACK = [
+    Domain(
+        "assets",
+        [
+            C("asset_tag", "string", "Asset Tag|Tag #|Inventory No.", code("AA-99999")),
+            C("asset_name", "string", "Asset|Description|Item", goods),
+            C("date_acquired", "date", "Acquired|Purchase Date|In Service", day),
+            C("", "string", "Method|Basis", one_of("SL", "DDB")),
+            C("useful_life", "integer", "Life|Useful Life|Life (yrs)", whole(3, 20)),
+            C("original_cost", "number", "Cost|Original Cost|Acq. Cost", money(9000), adds=True),
+            C("book_value", "number", "Book Value|NBV|Net Value", money(5000), adds=True),
+        ],
+        C("department", "string", "Department|Dept.|Cost centre", one_of("Stores", "Yard", "Lab")),
+    ),
+    Domain(
+        "payroll",
+        [
+            C("employee_id", "string", "Emp #|Employee ID|Pers.-Nr.", code("99999")),
+            C("employee_name", "string", "Name|Employee|Mitarbeiter", person),
+            C("regular_hours", "number", "Reg Hrs|Regular Hours|Stunden", money(170), adds=True),
+            C("overtime_hours", "number", "OT Hrs|Overtime|Überstunden", money(20), 0.5, True),
+            C("gross_pay", "number", "Gross|Gross Pay|Brutto", money(6000), adds=True),
+            C("", "number", "Deductions|Withheld|Abzüge", money(900)),
+            C("net_pay", "number", "Net|Net Pay|Netto", money(5000), adds=True),
+        ],
+    ),
+    Domain(
+        "premises",
+        [
+            C("location_number", "string", "Loc #|Location No.|Prem. No.", code("999")),
+            C("city", "string", "City|Town", one_of("Northfield", "Port Elm", "Ashby")),
+            C("state", "string", "State|St", one_of("OH", "TX", "PA")),
+            C("year_built", "integer", "Year Built|Built|Yr Blt", whole(1950, 2020), 0.2),
+            C(
+                "construction",
+                "string",
+                "Construction|Const.|Constr. Type",
+                one_of("Frame", "Brick"),
+            ),
+            C(
+                "building_limit",
+                "number",
+                "Building|Bldg Limit|Building Value",
+                money(900000),
+                adds=True,
+            ),
+            C(
+                "contents_limit",
+                "number",
+                "Contents|BPP Limit|Contents Value",
+                money(90000),
+                0.3,
+                True,
+            ),
         ],
     ),
 ]

@@ -91,3 +91,10 @@ def test_headings_that_stand_over_the_wrong_columns_are_set_aside_and_reported()
 def test_cards_whose_labels_are_not_understood_are_reported():
     text = "".join(f"Osavaltio: S{number}\nEtaisyys: {number}.5\n\n" for number in range(4))
     assert "as if on 4 cards, but 0 were read" in problems(MILES, text)
+
+
+def test_a_table_with_few_of_the_fields_is_reported():
+    fields = "state miles# driver plate make model"
+    assert "only 2 of its 6 fields" in problems(
+        fields, "State    Miles\nOhio      10.5\nIowa      20.5"
+    )

@@ -68,8 +68,8 @@ def _spare(mapping: Mapping) -> int:
 def _is_filled(mapping: Mapping, fields: int) -> bool:
     """Whether guesses found most fields in a table that has hardly any other column."""
     rows, spare = len(mapping.grid.body.records), _spare(mapping)
-    is_snug = (spare == 0 and rows > 1) or (spare == 1 and rows > 4)
-    return is_snug and len(mapping.columns) >= _NEARLY_AS_GOOD * fields
+    is_snug = (spare == 0 and rows > 1) or (spare <= 2 and rows > 4)
+    return is_snug and len(mapping.columns) >= _MOST_FIELDS * fields
 
 
 def _is_as_good(mapping: Mapping, best: Mapping) -> bool:

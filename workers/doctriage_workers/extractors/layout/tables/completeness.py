@@ -60,6 +60,7 @@ def audit(
     if is_cards and (cards := cards_printed(survey)) > len(items):
         doubts.append(f"labels recur as if on {cards} cards, but {len(items)} were read")
     if items:
+        doubts += _sparse(survey, flats) if not is_confirmed else ()
         if len(survey.scope or ()) == len(survey.rows) and survey.wanted.has_twin:
             doubts.append("no title says that these rows are this table's rather than another's")
         doubts += [
@@ -68,6 +69,14 @@ def audit(
             *_miscounts(survey, items),
         ]
     return Audit(doubts, is_confirmed)
+
+
+def _sparse(survey: Survey, flats: Sequence[Flat]) -> Iterator[str]:
+    """So few fields found that it is likely some other table, unless gold has shown it so."""
+    fields = len(survey.wanted.targets)
+    found = len({name for flat in flats for name, value in flat.items() if value is not None})
+    if found < 0.4 * fields and not any(table.lesson.columns for table in survey.tables):
+        yield f"only {found} of its {fields} fields were found"
 
 
 def _starts(items: Sequence[Item]) -> list[int]:

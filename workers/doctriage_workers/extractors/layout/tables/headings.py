@@ -128,7 +128,7 @@ def _is_pair(row: Row, near: Row, wanted: Wanted) -> bool:
 def _tops_figures(rows: list[Row], at: int) -> bool:
     """Whether words that mean nothing to us stand where a heading would."""
     row = rows[at]
-    after = rows[at + 1 : at + 3]
+    after = [each for each in rows[at + 1 : at + 4] if len(each.cells) > 1][:2]
     below = next((each for each in after if not _is_wordy(each)), None)
     if below is None or len(below.cells) < 0.6 * len(row.cells) or len(below.cells) < 2:
         return False

@@ -231,6 +231,15 @@ class Mapping:
         if len(fitting) > 1 or len(alike) > 1 or target.expects not in ("number", "date", "text"):
             self.guessed.add(target.name)
 
+    def _is_akin(self, target: Target, heading: str) -> bool:
+        """Whether a heading that we know as something else may yet be this field's."""
+        concepts = concepts_of(heading)
+        if "amount" in target.concepts and concepts <= {"amount", "total", "balance"}:
+            return True
+        named = sum(score > _PROSE_GUESS for score in self.scores.values())
+        is_like = {"date": "date", "code": "number"}.get(target.expects) in concepts
+        return is_like and 2 * named < len(self._wanted.targets)
+
     def _could_be(self, target: Target, key: str) -> bool:
         heading, shapes = self._headings.get(key, ""), self.grid.shapes[key]
         if self._fit(target, key) < 0.85 or target.choices or target.field.kind == "boolean":
@@ -243,7 +252,7 @@ class Mapping:
                 and "note" not in target.concepts
                 and 2 * shapes.total() > len(self.grid.sample)
             )
-        if is_known(heading):
+        if is_known(heading) and not self._is_akin(target, heading):
             return False
         texts = self._texts(key)
         if "year" in target.concepts:
