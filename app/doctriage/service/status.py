@@ -101,8 +101,7 @@ def _task_status(connection: Connection, row: TaskRow) -> TaskStatus:
         .filter_by(task_id=row.id, state="review", audit=True)
     )
     conflicts = select(func.count()).select_from(assignments).filter_by(task_id=row.id)
-    # Only a review that has been begun can be in conflict, and those rank first.
-    conflicts = conflicts.where(assignments.c.adjudication, assignments.c.rank < 0)
+    conflicts = conflicts.where(assignments.c.adjudication)
     return TaskStatus(
         states={state: states[state] for state in STATES},
         ladder=[rung.name for rung in row.ladder],

@@ -138,6 +138,7 @@ documents = Table(
     needed("at", Double),
     Index("documents_by_state", "task_id", "state", "draw"),
     Index("documents_by_change", "task_id", "change"),
+    Index("documents_released", "task_id", "released", "change"),
     Index("documents_in_sample", "task_id", "sampled", "turn", "draw"),
     Index("documents_by_key", "unique_key"),
     Index("documents_in_audit", "task_id", "audit", "state"),

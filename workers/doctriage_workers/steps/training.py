@@ -74,7 +74,7 @@ def _train(runtime: Runtime, row: TaskRow) -> Refit:
         gold = load_gold(runtime.store, row)
         learners = [runtime.extractor(rung.name) for rung in row.ladder if rung.learns]
         examples, lessons = teach(learners, task, gold.examples, older=gold.older)
-        model = fit(task, row.ladder, row.policy, examples)
+        model = fit(task, row.ladder, row.policy, examples, accepting=row.accepts)
         skills = task.learn_reviewers(gold.opinions)
     count = sum(example.gold is not None for example in examples)
     with runtime.store.change(row.id) as tx:

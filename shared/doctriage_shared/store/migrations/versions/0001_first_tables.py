@@ -89,6 +89,9 @@ def upgrade() -> None:
     op.create_index(
         "documents_in_sample", "documents", ["task_id", "sampled", "turn", "draw"], unique=False
     )
+    op.create_index(
+        "documents_released", "documents", ["task_id", "released", "change"], unique=False
+    )
     op.create_table(
         "lanes",
         sa.Column("id", ID, nullable=False),
