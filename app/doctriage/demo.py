@@ -15,7 +15,7 @@ from doctriage_workers.replay import Replay
 
 REVIEWED = 300
 NEW = 100
-ROUND = 100
+ROUND = 150
 REASONS_SHOWN = 3
 
 

@@ -9,13 +9,14 @@ from doctriage_shared.errors import UsageError
 from doctriage_shared.places import Places
 from doctriage_shared.records import Rung
 from doctriage_shared.tasks.record import RecordTask
-from doctriage_shared.tasks.schema import Group, Node, Table
+from doctriage_shared.tasks.schema import Group, Node
 from doctriage_shared.tasks.task import Task
 from doctriage_workers.extractors.einvoice import from_embedded
 from doctriage_workers.extractors.extractor import Extractor, Job, Reply, Solved
 from doctriage_workers.extractors.layout.fields import read_fields
 from doctriage_workers.extractors.layout.lessons import decode_lessons
 from doctriage_workers.extractors.layout.tables import read_table
+from doctriage_workers.extractors.layout.tables.wanted import outer_tables
 
 
 class LayoutExtractor(Extractor):
@@ -31,7 +32,7 @@ class LayoutExtractor(Extractor):
         places = Places(job.content, task.spec.locale)
         tables = {
             table.name: read_table(task, table, places, lessons.tables)
-            for table in _outer_tables(task.root)
+            for table in outer_tables(task)
         }
         rows = {name: found.rows for name, found in tables.items()}
         lines = frozenset[int]().union(*(found.lines for found in tables.values()))
@@ -49,12 +50,6 @@ def _record_task(task: Task) -> RecordTask:
     if not isinstance(task, RecordTask):
         raise UsageError("layout fills records, not spans: name a model or a tagger as extractor")
     return task
-
-
-def _outer_tables(node: Node) -> list[Table]:
-    if isinstance(node, Group):
-        return [table for member in node.members.values() for table in _outer_tables(member)]
-    return [node] if isinstance(node, Table) else []
 
 
 def _nested(node: Node, values: dict[str, Any]) -> Any:

@@ -7,6 +7,7 @@ from doctriage_shared.places import Places
 from doctriage_shared.records import Data, Reason
 from doctriage_shared.tasks.record import RecordTask
 from doctriage_shared.tasks.schema import show_path
+from doctriage_shared.values import two_readings
 from doctriage_workers.extractors.layout import senders
 from doctriage_workers.extractors.layout.arithmetic import settle
 from doctriage_workers.extractors.layout.candidates import Candidate
@@ -117,8 +118,5 @@ def _doubts(read: dict[str, Candidate]) -> Iterator[Reason]:
     for name, each in read.items():
         if each.readings:
             path = tuple(name.split("."))
-            either = " or ".join(map(str, each.readings))
-            text = (
-                f"""{show_path(path)} "{each.written}" could be {either}: set the task's locale"""
-            )
+            text = f'{show_path(path)} "{each.written}" {two_readings(*each.readings)}'
             yield Reason("ambiguous", text, path)

@@ -1,16 +1,15 @@
 """Lessons from gold: a ranker for each field, and memories of each sender."""
 
 from collections import Counter, defaultdict
-from collections.abc import Hashable, Sequence
+from collections.abc import Sequence
 from zlib import crc32
-
-import msgspec
 
 from doctriage_shared.tasks.record import RecordTask
 from doctriage_shared.text import squash
 from doctriage_workers.extractors.extractor import Solved
 from doctriage_workers.extractors.layout.fields import wanted_fields
 from doctriage_workers.extractors.layout.lessons import FieldLessons, Lessons, Memory, Spot
+from doctriage_workers.extractors.layout.notes import Notes
 from doctriage_workers.extractors.layout.ranker import fit_weights, rescored
 from doctriage_workers.extractors.layout.sheet import HEAD
 from doctriage_workers.extractors.layout.study import (
@@ -32,8 +31,7 @@ _LONGEST_VALUE = 300
 _CONFIRMED = 2.0
 _CORRECTED = 6.0
 
-# Each refit learns several times over, mostly from the same documents.
-_studies: dict[Hashable, Study] = {}
+_studies: Notes[Study] = Notes(3 * MOST_DOCUMENTS)
 
 
 def learn(task: RecordTask, solved: Sequence[Solved]) -> Lessons:
@@ -80,14 +78,7 @@ def _studied(task: RecordTask, solved: Solved, cues: dict[str, tuple[str, ...]])
     lower = text.lower() if cues else ""
     printed = {name: tuple(cue for cue in own if cue in lower) for name, own in cues.items()}
     printed = {name: tuple(sorted(own)) for name, own in printed.items() if own}
-    gold = msgspec.json.encode(solved.gold)
-    key = task.version, hash(text), len(solved.content.boxes), hash(gold), *printed.items()
-    found = _studies.get(key)
-    if found is None:
-        if len(_studies) > 3 * MOST_DOCUMENTS:
-            _studies.clear()
-        found = _studies[key] = study(task, solved, printed)
-    return found
+    return _studies.on(task, solved, tuple(printed.items()), lambda: study(task, solved, printed))
 
 
 def _cues(task: RecordTask, solved: list[Solved]) -> dict[str, tuple[str, ...]]:

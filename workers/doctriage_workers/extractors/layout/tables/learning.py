@@ -2,13 +2,15 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Hashable, Iterator, Sequence
-from typing import TypeVar
+from functools import partial
+from typing import NamedTuple, TypeVar
 
 from doctriage_shared.places import Places
 from doctriage_shared.scoring.values import canonical
 from doctriage_shared.tasks.record import RecordTask
 from doctriage_shared.tasks.schema import Table, cells_of, member_of
 from doctriage_workers.extractors.extractor import Solved
+from doctriage_workers.extractors.layout.notes import Notes
 from doctriage_workers.extractors.layout.tables.entries import lines_taken
 from doctriage_workers.extractors.layout.tables.facts import value_for
 from doctriage_workers.extractors.layout.tables.labels import labelled_values
@@ -34,6 +36,16 @@ T = TypeVar("T")
 _LINES = ("first", "wrapped", "all")
 
 
+class _Taught(NamedTuple):
+    """By one document: lessons by layout, and the field that each heading stands for."""
+
+    layouts: list[tuple[str, LayoutLesson]]
+    votes: list[tuple[str, str]]
+
+
+_taught: Notes[_Taught] = Notes(10 * NEWEST)
+
+
 def learn_tables(task: RecordTask, solved: Sequence[Solved]) -> TableLessons:
     """`solved` is oldest first. A layout follows its recent gold, and a heading the majority."""
     lessons = {table.name: _learn(task, table, solved[-NEWEST:]) for table in outer_tables(task)}
@@ -44,24 +56,34 @@ def _learn(task: RecordTask, table: Table, solved: Sequence[Solved]) -> TableLes
     wanted = Wanted(task, table, {})
     layouts: dict[str, list[LayoutLesson]] = defaultdict(list)
     votes: dict[str, Counter[str]] = defaultdict(Counter)
-    for content, data in solved:
-        gold = _Gold(wanted, data, Places(content, task.spec.locale))
-        for survey in surveys_of(wanted, gold.places) if gold.values else ():
-            studied = gold.lessons(survey)
-            for mapping, lesson in studied:
-                layouts[mapping.grid.layout.key].append(lesson)
-                for key, heading in mapping.grid.names.items():
-                    if not lesson.ignored and mapping.grid.shapes[key]:
-                        votes[fold(heading)][lesson.columns.get(key, "")] += 1
-            in_columns = {name for _, lesson in studied for name in lesson.columns.values()}
-            for label, texts in labelled_values(survey).items():
-                named = gold.field_of(texts, wanted.scores(label))
-                if named and named not in in_columns:
-                    votes[label][named] += 1
-            if studied:
-                break
+    for each in solved:
+        taught = _taught.on(task, each, table.name, partial(_taught_by, wanted, each))
+        for key, lesson in taught.layouts:
+            layouts[key].append(lesson)
+        for heading, name in taught.votes:
+            votes[heading][name] += 1
     merged = {key: _merged(lessons) for key, lessons in layouts.items()}
     return TableLesson(dict(_headings(votes, wanted)), merged)
+
+
+def _taught_by(wanted: Wanted, solved: Solved) -> _Taught:
+    taught = _Taught([], [])
+    gold = _Gold(wanted, solved.gold, Places(solved.content, wanted.task.spec.locale))
+    for survey in surveys_of(wanted, gold.places) if gold.values else ():
+        studied = gold.lessons(survey)
+        for mapping, lesson in studied:
+            taught.layouts.append((mapping.grid.layout.key, lesson))
+            for key, heading in mapping.grid.names.items():
+                if not lesson.ignored and mapping.grid.shapes[key]:
+                    taught.votes.append((fold(heading), lesson.columns.get(key, "")))
+        in_columns = {name for _, lesson in studied for name in lesson.columns.values()}
+        for label, texts in labelled_values(survey).items():
+            named = gold.field_of(texts, wanted.scores(label))
+            if named and named not in in_columns:
+                taught.votes.append((label, named))
+        if studied:
+            break
+    return taught
 
 
 def _merged(lessons: Sequence[LayoutLesson]) -> LayoutLesson:
