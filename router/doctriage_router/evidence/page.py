@@ -6,7 +6,7 @@ from itertools import pairwise
 from typing import Any, NamedTuple
 
 from doctriage_router.identity import name_words
-from doctriage_shared.content import Content, Line
+from doctriage_shared.content import Content, Line, Piece
 from doctriage_shared.places import Place, Places
 from doctriage_shared.tasks.schema import Field, Kind
 
@@ -73,14 +73,21 @@ class Page:
         return tuple(dict.fromkeys(self.label(place.start) for place in ends(places, MAX_LABELS)))
 
     def label(self, start: int) -> Label:
-        """The last words before this offset on its line, or else those above it."""
+        """The stems of the last words before this offset on its line, or else of those above it."""
         if start not in self._labels:
-            *above, before = self.text[max(start - _REACH, 0) : start].casefold().split("\n")
-            words = _LETTERS.findall(before) or (self._heading(start) if self._has_columns else [])
-            while above and not words:
-                words = _LETTERS.findall(above.pop())
-            self._labels[start] = tuple(word[:_STEM] for word in words[-_LABEL_WORDS:])
+            begin, end = self._label_span(start)
+            words = _LETTERS.findall(self.text[begin:end].casefold())
+            self._labels[start] = tuple([word[:_STEM] for word in words[-_LABEL_WORDS:]])
         return self._labels[start]
+
+    def as_printed(self, label: Label) -> str:
+        """One of this page's labels in the page's own words."""
+        start = next((at for at, each in self._labels.items() if each == label), 0)
+        begin, end = self._label_span(start)
+        while begin and self.text[begin - 1].isalpha() and start - begin < 2 * _REACH:
+            begin -= 1
+        words = list(_LETTERS.finditer(self.text, begin, end))[-_LABEL_WORDS:]
+        return self.text[words[0].start() : words[-1].end()] if label and words else ""
 
     def rivals(self, kind: Kind) -> list[Rival]:
         """The distinct values of a kind. A number competes with amounts, if the page has any."""
@@ -118,17 +125,29 @@ class Page:
             return self.places.dates
         return self.places.numbers if kind in ("number", "integer") else []
 
-    def _heading(self, start: int) -> list[str]:
+    def _label_span(self, start: int) -> tuple[int, int]:
+        """The stretch of text whose last words label the value at this offset."""
+        text, floor, end = self.text, max(start - _REACH, 0), start
+        while end > floor:
+            begin = text.rfind("\n", floor, end) + 1 or floor
+            if _LETTERS.search(text, begin, end):
+                return begin, end
+            if end == start and self._has_columns and (heading := self._heading(start)):
+                return heading.start, heading.end
+            end = begin - 1
+        return start, start
+
+    def _heading(self, start: int) -> Piece | None:
         """The words straight above, where the line above has columns."""
         line = self.content.line_at(start)
         above = self.content.lines[line.number - 1]
         if not line.number or len(line.text) + len(above.text) > 600 or not _GAP.search(above.text):
-            return []
+            return None
         own = next((word for word in line.words if word.end > start), None)
         for piece in above.segments if own else ():
             if own and piece.left < own.right and own.left < piece.right:
-                return _LETTERS.findall(piece.text.casefold())
-        return []
+                return piece if _LETTERS.search(piece.text) else None
+        return None
 
 
 def ends(items: list[Any], most: int) -> list[Any]:

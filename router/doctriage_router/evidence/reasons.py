@@ -97,9 +97,10 @@ def _details(seen: Recollection, choice: Choice, weighed: Weighed, sign: str) ->
     """What the signs' sentences refer to."""
     field, offer, page = choice.slot.field, choice.offer, seen.dossier.page
     others = [o.value for _, o in weighed.ranked if o.sources and o is not offer and o.key]
+    own = page.as_printed(next(filter(None, offer.sighting.labels), ()))
     details = {
         "other": show(others[0]) if others else "empty",
-        "label": " ".join(next(iter(offer.sighting.labels), ())),
+        "oddly_labelled": f"has an unusual label ({show(own)})" if own else "has no label",
         "precedent": show(seen.precedent(field)),
         "fault": format_fault(field, str(offer.value)) or "",
         "printed": "",
@@ -112,7 +113,9 @@ def _details(seen: Recollection, choice: Choice, weighed: Weighed, sign: str) ->
         details["around"] = " ".join(word for part in around for word in part)
     if rival := _page_rival(seen, choice, by_name=sign == "rival_named"):
         label = max(rival.labels, key=lambda each: naming(field, (each,)), default=())
-        details |= {"rival": show(rival.value), "rival_label": " ".join(label)}
+        printed = page.as_printed(label)
+        details["rival"] = show(rival.value)
+        details["rival_label"] = f" ({show(printed)})" if printed else ""
     if sign == "likelier_line" and (line := seen.likeliest_line(field, place)):
         details["line"] = show(line[1])
     if sign in ("close_rival", "superseded"):

@@ -13,6 +13,7 @@ from doctriage_router.evidence.recollection import Recollection
 from doctriage_router.evidence.sighting import is_printed
 from doctriage_shared.records import Reason
 from doctriage_shared.tasks.schema import show_path
+from doctriage_shared.values import two_readings
 from doctriage_shared.values.numbers import show_number
 
 EMPTY = Reason("empty", "nothing was found in the document")
@@ -105,5 +106,5 @@ def _guessed(page: Page, choice: Choice) -> Reason | None:
     if not all(each.start in readings for each in page.places.find(offer.value, field.kind)[:9]):
         return None
     written, (one, other) = page.text[place.start : place.end], readings[place.start]
-    text = f"{show_path(path)} {show(written)} could be {one} or {other}: set the task's locale"
+    text = f"{show_path(path)} {show(written)} {two_readings(one, other)}"
     return Reason("ambiguous", text, path)

@@ -1,5 +1,6 @@
 """A JSON Schema as a tree of groups, tables and fields."""
 
+import re
 from collections import defaultdict
 from collections.abc import Callable, Iterator
 from functools import cache
@@ -14,6 +15,8 @@ from doctriage_shared.tasks.spec import FieldRule
 
 MAX_DEPTH = 16
 MAX_NODES = 5_000
+
+_HUMP = re.compile(r"(?<=[a-zß-ÿ\d])(?=[A-ZÀ-Þ])|(?<=[A-Z])(?=[A-Z][a-z]{2})")
 
 Kind: TypeAlias = Literal["string", "number", "integer", "boolean", "date", "any"]
 
@@ -246,7 +249,18 @@ def member_of(group: Any, key: str) -> Any:
 
 
 def show_path(path: Path) -> str:
-    """A path for a sentence: `("lines", 2, "unit_price")` is "lines row 3 unit price"."""
-    return " ".join(
-        f"row {step + 1}" if isinstance(step, int) else step.replace("_", " ") for step in path
-    )
+    """A path for a sentence: `("lines", 2, "unitPrice")` is "row 3 of lines: unit price"."""
+    parts: list[str] = []
+    names: list[str] = []
+    for step in path:
+        if isinstance(step, int):
+            parts.append(f"row {step + 1} of {' '.join(names)}" if names else f"row {step + 1}")
+            names = []
+        else:
+            names.append(_show_key(step))
+    return ": ".join([*parts, " ".join(names)] if names else parts)
+
+
+def _show_key(key: str) -> str:
+    first, *rest = _HUMP.split(key.replace("_", " "))
+    return " ".join([first, *(word.lower() if word[1:].islower() else word for word in rest)])

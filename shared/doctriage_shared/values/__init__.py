@@ -3,7 +3,7 @@
 from doctriage_shared.values.conventions import Conventions
 from doctriage_shared.values.dates import FoundDate, find_dates, parse_date
 from doctriage_shared.values.numbers import FoundNumber, find_numbers, parse_number
-from doctriage_shared.values.problems import Ambiguous, BadValue, is_placeholder
+from doctriage_shared.values.problems import Ambiguous, BadValue, is_placeholder, two_readings
 
 __all__ = [
     "Ambiguous",
@@ -16,4 +16,5 @@ __all__ = [
     "is_placeholder",
     "parse_date",
     "parse_number",
+    "two_readings",
 ]

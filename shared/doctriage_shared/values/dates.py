@@ -7,7 +7,7 @@ from datetime import date
 from typing import NamedTuple
 
 from doctriage_shared.values.months import month_number
-from doctriage_shared.values.problems import Ambiguous, BadValue
+from doctriage_shared.values.problems import Ambiguous, BadValue, two_readings
 
 _NAME = r"[^\W\d_]{3,12}"
 _DAY = r"(?:st|nd|rd|th|er|º|°)?"
@@ -67,7 +67,7 @@ def parse_date(written: str, day_first: bool | None = None) -> str:
         raise BadValue("is not one calendar day")
     days = found.pop()
     if len(days) > 1:
-        raise Ambiguous(f"could be {days[0]} or {days[1]}: set the task's locale")
+        raise Ambiguous(two_readings(*days))
     return days[0]
 
 

@@ -6,7 +6,7 @@ import unicodedata
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from doctriage_shared.values.problems import Ambiguous, BadValue
+from doctriage_shared.values.problems import Ambiguous, BadValue, two_readings
 
 _MINUS = r"\-−–‒"
 _GAPS = " '’\u00a0\u202f\u2009"
@@ -27,6 +27,8 @@ _SIGN_BEFORE = re.compile(
     rf"(?:(?<![\w{_MINUS}])[{_MINUS}]|\()(?:[^\w\s{_MINUS}]|[A-Z]{{2,3}})? ?$"
 )
 _SIGN_AFTER = re.compile(rf"[{_MINUS}](?![\w{_MINUS}])")
+# A credit lowers an invoice and raises a bank balance, so these say nothing sure of the sign.
+_LEDGER_SIDE = re.compile(r"\b(?:cr|dr|credit|debit)\b", re.IGNORECASE)
 _POWER = re.compile(r"[²³]|(?<=m)[23]\b")
 # Arabic decimal and group marks, and the triangles that Japanese accounts use for a minus.
 _AS_LATIN = str.maketrans("٫٬▲△", ". --")
@@ -77,7 +79,8 @@ def parse_number(written: str, decimal: str | None = None) -> float:
     if not values:
         raise BadValue("is not a number")
     if len(values) > 1:
-        raise Ambiguous(f"could be {values[0]} or {values[1]}: set the task's locale")
+        # With a fourth decimal, what the message offers is not ambiguous in its turn.
+        raise Ambiguous(two_readings(f"{values[0]:.4f}", values[1]))
     # "12,-" is twelve and no cents.
     before, after = match["before"], re.sub(rf"^[.,][{_MINUS}—]+", "", match["after"])
     negative = (
@@ -85,6 +88,10 @@ def parse_number(written: str, decimal: str | None = None) -> float:
         or _SIGN_AFTER.search(after)
         or ("(" in before and ")" in after)
     )
+    side = None if negative or "+" in before else _LEDGER_SIDE.search(f"{before} {after}")
+    if side and values[0]:
+        shown = show_number(values[0])
+        raise Ambiguous(f"could be {shown} or -{shown}: write one of them, without {side[0]}")
     return -values[0] if negative and values[0] else values[0]
 
 

@@ -14,6 +14,11 @@ class Ambiguous(BadValue):
     code = "ambiguous"
 
 
+def two_readings(one: object, other: object) -> str:
+    """What to say of a value that only the document's conventions would settle."""
+    return f"could be {one} or {other}: write one of them, or set the task's locale"
+
+
 def is_placeholder(written: str) -> bool:
     """Whether this stands where a number or date is absent, as "N/A" or a dash does."""
     return written.strip(" \t\n.-–—").casefold() in _PLACEHOLDERS

@@ -49,7 +49,8 @@ def test_row_that_one_of_two_lacks_is_a_conflict_even_if_it_repeats_another():
     data, [conflict] = merge({"lines": [OAK, OAK]}, {"lines": [OAK]})
     assert data["lines"] == [OAK, OAK]
     assert (
-        conflict.text == 'lines row 2: 1 reviewer has the row "Oak | 1 | 10.5", 1 has no such row'
+        conflict.text
+        == 'row 2 of lines: 1 reviewer has the row "Oak | 1 | 10.5", 1 has no such row'
     )
 
 

@@ -65,7 +65,7 @@ def deep(levels):
     [
         ("text", "the answer is not an object"),
         ({"rows": "none seen"}, "rows is not a list"),
-        ({"rows": [{"count": 1.5}]}, "rows row 1 count"),
+        ({"rows": [{"count": 1.5}]}, "row 1 of rows: count"),
         ({"rows": [{"count": -1}]}, "less than the minimum"),
         ({"rows": [{"amount": float("nan")}]}, "is not a number"),
         ({"kind": "receipt"}, "is not one of credit note, invoice"),
@@ -97,7 +97,7 @@ def test_nullable_table_may_be_empty_whatever_its_least_length():
 def test_repeated_row_is_found_among_thousands():
     task = record_task({"rows": table(a=NUMBER) | {"uniqueItems": True}})
     rows = [{"a": n} for n in [*range(5000), 7]]
-    assert problems(task, {"rows": rows}) == ["rows row 5001 repeats row 8"]
+    assert problems(task, {"rows": rows}) == ["row 5001 of rows repeats row 8"]
 
 
 def test_header_is_the_data_without_tables():

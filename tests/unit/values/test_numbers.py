@@ -52,7 +52,7 @@ def test_what_is_not_one_number_is_invalid(written):
 
 
 def test_three_figures_after_one_mark_are_never_guessed():
-    with pytest.raises(Ambiguous, match=r"2\.345 or 2345"):
+    with pytest.raises(Ambiguous, match=r"2\.3450 or 2345"):
         parse_number("2,345")
 
 
@@ -105,3 +105,20 @@ def test_any_text_gives_a_number_or_a_clear_problem(text):
         assert abs(parse_number(text)) >= 0
     except BadValue as problem:
         assert str(problem).startswith(("is not", "could be"))
+
+
+@pytest.mark.parametrize("written", ["5.00 CR", "5.00CR", "Cr. 5.00", "$5.00 DR", "5 (credit)"])
+def test_a_credit_or_debit_mark_leaves_the_sign_open(written):
+    with pytest.raises(Ambiguous, match=r"could be 5(\.00)? or -5"):
+        parse_number(written)
+
+
+def test_a_mark_is_no_doubt_beside_a_sign_or_a_zero_or_inside_a_currency():
+    written = ["-5.00 CR", "+5.00 CR", "0.00 CR", "5.00 CRC", "IDR 5"]
+    assert [parse_number(each) for each in written] == [-5, 5, 0, 5, 5]
+
+
+def test_both_numbers_that_an_ambiguity_offers_can_be_typed_back():
+    with pytest.raises(Ambiguous, match=r"could be 1\.2340 or 1234: write one of them"):
+        parse_number("1,234")
+    assert (parse_number("1.2340"), parse_number("1234")) == (1.234, 1234)
