@@ -14,24 +14,14 @@ from numpy.typing import NDArray
 from scipy.special import betainc, betaln
 
 from doctriage_router.bursts import FAILING_LEAD
-from doctriage_router.certificate import Certificate
+from doctriage_router.certificate import MARGIN, PICKINESS, PRIOR_SHAPE, Certificate, fewest_reviews
 from doctriage_shared.records import Policy
 
 Floats: TypeAlias = NDArray[np.float64]
 
-PRIOR_SHAPE = 0.5
-"""Rates below the limit are weighted by rate ** (PRIOR_SHAPE - 1). Low rates get most weight,
-since they are the only ones that a small sample can show."""
-MARGIN = 1.2
-PICKINESS = 4
-"""Ville's inequality covers one fixed threshold, and every refit offers new ones. The luck that
-this buys lies in picking a clean part of the sample, so a threshold that takes only a share of
-what looks acceptable needs MARGIN / share ** PICKINESS times the evidence. Both figures come from
-simulation: benchmarks/promise.py checks that they are enough."""
 BURST, BURST_WINDOW = 5, 20
 """A trial is part of a burst when its sender has BURST of the BURST_WINDOW turns before it."""
 
-MOST_REVIEWS = 100_000
 _FORECASTS = sorted({digits * 10**power for digits in range(1, 100) for power in range(4)})
 """Two digits, as more would pretend to a precision that the estimate lacks."""
 _FORECAST_THRESHOLDS = 24
@@ -111,12 +101,6 @@ def certify(trials: Sequence[Trial], policy: Policy, accepting: bool = False) ->
     return _counted_up(certificate, unheld, policy)
 
 
-def fewest_reviews(policy: Policy) -> int:
-    """The size of the smallest sample that can pass: all of it accepted, and none wrong."""
-    sizes = range(1, MOST_REVIEWS)
-    return _first_pass(sizes, lambda size: _surplus(size, 0.0, size, policy)) or MOST_REVIEWS
-
-
 def sweep(trials: Sequence[Trial]) -> Sweep:
     """Every threshold that the trials tell apart, each taken at its first stage to reach it.
 
@@ -194,13 +178,8 @@ def _reviews_needed(swept: Sweep, sample: int, policy: Policy) -> int | None:
         more_wrong = accepted * (growth - 1) * rates
         return _surplus(accepted * growth, wrong + more_wrong, widest * growth, policy)
 
-    return _first_pass(_FORECASTS, surplus_after)
-
-
-def _first_pass(counts: Sequence[int], surplus_after: Callable[[int], Floats]) -> int | None:
-    """The fewest of these counts of reviews after which any threshold passes."""
-    at = bisect_left(counts, True, key=lambda reviews: surplus_after(reviews).max() >= 0)
-    return counts[at] if at < len(counts) else None
+    at = bisect_left(_FORECASTS, True, key=lambda reviews: surplus_after(reviews).max() >= 0)
+    return _FORECASTS[at] if at < len(_FORECASTS) else None
 
 
 def _early_threshold(

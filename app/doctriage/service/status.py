@@ -147,7 +147,7 @@ def _reviews_needed(
     if certificate and certificate["threshold"] is None:
         needed: int | None = certificate["reviews_needed"]
         return needed
-    from doctriage_trainer.promise import fewest_reviews
+    from doctriage_router.certificate import fewest_reviews
 
     sample = select(func.count(documents.c.gold)).filter_by(task_id=row.id, sampled=True)
     done = connection.execute(sample.where(documents.c.turn > row.sample_after)).scalar_one()

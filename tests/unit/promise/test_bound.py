@@ -6,8 +6,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 from scipy.integrate import quad
 
+from doctriage_router.certificate import MARGIN, fewest_reviews
 from doctriage_shared.records import Policy
-from doctriage_trainer.promise import MARGIN, Trial, certify, counted, fewest_reviews, sweep
+from doctriage_trainer.promise import Trial, certify, counted, sweep
 
 POLICY = Policy()
 

@@ -8,6 +8,7 @@ from msgspec import Struct
 from doctriage_shared.records import Example, Level, Rung
 from doctriage_shared.scoring.score import Score, level_of
 from doctriage_shared.tasks.task import Task
+from doctriage_trainer.predict import SURE
 from doctriage_trainer.study import plans
 from doctriage_trainer.study.confusion import Misses, matrix_of, misses
 from doctriage_trainer.study.difficulty import Difficulty, study_difficulty
@@ -118,7 +119,7 @@ def study_extractor(
 
 
 def calls_with_ladder(judged: Sequence[Judged], rung: int) -> dict[str, bool]:
-    return {each.example.id: each.prediction.own[rung] >= 0.5 for each in judged}
+    return {each.example.id: each.prediction.own[rung] >= SURE for each in judged}
 
 
 def calls_at_first_look(judged: Sequence[Judged]) -> dict[str, bool]:

@@ -1,6 +1,6 @@
 """A corpus's documents, read and labelled."""
 
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterator, Mapping
 from typing import NamedTuple
 
 from doctriage_router.features import label
@@ -10,9 +10,8 @@ from doctriage_shared.errors import Unreadable
 from doctriage_shared.records import Features
 from doctriage_shared.sources import Source
 from doctriage_trainer.study.meter import Meter
+from doctriage_workers import reading
 from doctriage_workers.readers.pool import ReaderPool
-
-FILES_AT_ONCE = 16
 
 
 class Document(NamedTuple):
@@ -39,25 +38,9 @@ def read_corpus(
 def read_sources(
     sources: Mapping[str, Source], pool: ReaderPool, meter: Meter
 ) -> Iterator[tuple[str, Content | Unreadable]]:
-    """In the order given, with only a few files in memory at once."""
-    ids = list(sources)
-    with meter("Reading", len(ids)) as advance:
-        for start in range(0, len(ids), FILES_AT_ONCE):
-            batch = ids[start : start + FILES_AT_ONCE]
-            contents = _read(((id, sources[id]) for id in batch), pool)
-            for id in batch:
-                yield id, contents[id]
-                advance()
-
-
-def _read(
-    sources: Iterable[tuple[str, Source]], pool: ReaderPool
-) -> dict[str, Content | Unreadable]:
-    files: dict[str, tuple[bytes, str]] = {}
-    unopened: dict[str, Content | Unreadable] = {}
-    for id, source in sources:
-        try:
-            files[id] = source.read(), source.format
-        except Unreadable as error:
-            unopened[id] = error
-    return unopened | dict(zip(files, pool.read_all(list(files.values())), strict=True))
+    """By id and in the order given, showing progress."""
+    with meter("Reading", len(sources)) as advance:
+        read = reading.read_sources(pool, sources.values())
+        for id, (_, content) in zip(sources, read, strict=True):
+            yield id, content
+            advance()
