@@ -1,5 +1,6 @@
 """A tour on generated documents: a cold start, simulated reviews, a refit, and then a split."""
 
+import re
 import tempfile
 from collections import Counter
 from collections.abc import Callable
@@ -8,14 +9,12 @@ from pathlib import Path
 from doctriage.client import Triage
 from doctriage.service.progress import Progress
 from doctriage.service.setup import set_up
-from doctriage_shared.chunks import chunks
 from doctriage_shared.corpus import Corpus
 from doctriage_trainer.synth import write_corpus
 from doctriage_workers.replay import Replay
 
 REVIEWED = 300
 NEW = 100
-ROUND = 150
 REASONS_SHOWN = 3
 
 
@@ -32,14 +31,15 @@ def run_demo(say: Callable[[str], None], progress: Progress) -> None:
         row = set_up(triage.runtime, corpus.task, {}, simulated=True)
         replay = Replay(triage.runtime, row, corpus, seed=0)
         with triage.working():
-            say("\n2. The `layout` extractor drafts. Reviews are SIMULATED from the gold.")
-            for batch in chunks(replay.order[:REVIEWED], ROUND):
-                with progress("extracting, reviewing and refitting", None):
-                    replay.arrive(batch)
-                    replay.review_all()
-                    replay.refit()
-                status = triage.status().tasks[row.name]
-                say(f"   after {status.states['reviewed']} reviews: {status.promise}")
+            say(f"\n2. A cold start: the `layout` extractor drafts {REVIEWED} of them.")
+            with progress("extracting", None):
+                replay.arrive(replay.order[:REVIEWED])
+            say(f"   {triage.status().tasks[row.name].promise}")
+            say("\n3. Reviews are SIMULATED from the gold, and the trainer refits.")
+            with progress("reviewing and refitting", None):
+                replay.review_all()
+                replay.refit()
+            say(f"   {triage.status().tasks[row.name].promise}")
             with progress("routing", None):
                 new = {entered.uid for entered in replay.arrive(replay.order[REVIEWED:])}
         _show_split(say, triage, replay, new)
@@ -55,9 +55,13 @@ def _show_split(say: Callable[[str], None], triage: Triage, replay: Replay, new:
     results = [result for result in triage.export(all=True) if result.id in new]
     states = Counter(result.state for result in results)
     wrong = Counter(r.state for r in results if not replay.is_easy(r.names, r.data))
-    say(f"\n3. {len(results)} new documents, which no one has reviewed:")
+    say(f"\n4. {len(results)} new documents, which no one has reviewed:")
     for state, words in (("accepted", "accepted"), ("review", "in review")):
         say(f"   {states[state]} {words}; the gold says that {wrong[state]} of them are wrong")
-    explained = {r.reasons[0].split()[0]: r for r in results if r.state == "review" and r.reasons}
+    explained = {
+        re.sub(r"[\W\d]", "", r.reasons[0])[:8]: r
+        for r in results
+        if r.state == "review" and r.reasons
+    }
     for result in list(explained.values())[:REASONS_SHOWN]:
         say(f"     {result.names[0]}: {result.reasons[0]}")
