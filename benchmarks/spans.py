@@ -13,12 +13,14 @@ import os
 import subprocess
 import sys
 import tempfile
+from collections import defaultdict
 from itertools import product
 from pathlib import Path
 
 from doctriage.cli.spans import DEFAULT_ENCODER
 from doctriage_shared.content import Content
 from doctriage_shared.corpus import Corpus
+from doctriage_shared.jsonfiles import write_jsonl
 from doctriage_shared.spans.span import spans_of
 from doctriage_trainer.spans.card import Marked, fingerprint
 from doctriage_trainer.spans.holdout import hold_out
@@ -51,6 +53,26 @@ def part(corpus, work):
             (work / name / file.name).write_bytes(b"".join(kept))
 
 
+def join(test, folder):
+    """Write a corpus in which each group's texts are one article."""
+    texts, spans = defaultdict(str), defaultdict(list)
+    for id, (_, data, group, _) in test.gold.items():
+        shift = len(texts[group])
+        texts[group] += test.documents[id].read().decode() + " "
+        spans[group] += (shifted(span, shift) for span in data["spans"])
+    folder.mkdir(exist_ok=True)
+    (folder / "task.json").write_bytes((test.folder / "task.json").read_bytes())
+    write_jsonl(folder / "documents.jsonl", ({"id": id, "text": t} for id, t in texts.items()))
+    write_jsonl(
+        folder / "gold.jsonl", ({"id": id, "data": {"spans": s}} for id, s in spans.items())
+    )
+
+
+def shifted(span, by):
+    moved = span | {"start": span["start"] + by, "end": span["end"] + by}
+    return moved | {"target": shifted(span["target"], by)} if span.get("target") else moved
+
+
 def measure(corpus, work, model, encoder, marks):
     record = model.with_name(f"{model.name}.json")
     if not record.exists():
@@ -58,6 +80,9 @@ def measure(corpus, work, model, encoder, marks):
         record.write_text(json.dumps(doctriage("spans", "train", work / "train", *options)[0]))
     figures = {"cpu_seconds": json.loads(record.read_text())["cpu_seconds"]}
     figures |= doctriage("spans", "measure", work / "test", "--model", model, "--json")[0]
+    if (work / "articles").exists():
+        [joined] = doctriage("spans", "measure", work / "articles", "--model", model, "--json")
+        figures["triples_in_articles"] = joined["triples"]
     if corpus.reviews:
         [found] = doctriage("agreement", work / "test", "--extractor", f"tagger:{model}", "--json")
         for side in ("against_merged", "against_single"):
@@ -93,6 +118,8 @@ def main():
     given = parser.parse_args()
     corpus, work = Corpus(given.corpus), given.work
     part(corpus, work)
+    if all(gold.group for gold in corpus.gold.values()):
+        join(Corpus(work / "test"), work / "articles")
     for encoder, marks in product(given.encoder or [DEFAULT_ENCODER], given.marks or ["gold"]):
         model, about = work / f"{Path(encoder).name}-{marks}", {"encoder": encoder, "marks": marks}
         print(json.dumps(about | measure(corpus, work, model, encoder, marks)), flush=True)

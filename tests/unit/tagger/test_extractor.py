@@ -1,4 +1,3 @@
-import json
 import shutil
 
 import pytest
@@ -163,14 +162,12 @@ def test_a_folder_that_cannot_serve_is_refused(model, tagger, task, tmp_path):
         extractor(copy).extract(Job(task, Content(TEXT)))
 
 
-def test_a_replaced_tagger_does_not_answer_under_the_old_calibration(
-    model, corpus, home, tmp_path, capsys
-):
+def test_a_replaced_tagger_does_not_answer_under_the_old_version(model, task, tmp_path):
     copy = shutil.copytree(model, tmp_path / "copy")
-    (tmp_path / "a.txt").write_text(TEXT)
-    options = ("--task", corpus / "task.json", "--extractor", f"tagger:{copy}")
-    assert command("enqueue", tmp_path / "a.txt", *options) == 0
-    card = json.loads((copy / "tagger.json").read_text())
-    (copy / "tagger.json").write_text(json.dumps(card | {"weights": "other"}))
-    assert command("retry") == 1
-    assert "has changed" in "".join(capsys.readouterr())
+    old = extractor(copy)
+    shutil.rmtree(copy)
+    corpus = write_corpus(tmp_path / "corpus", sentences(20, seed=6))
+    assert command("spans", "train", corpus, "--out", copy, "--encoder", model, "--epochs", 1) == 0
+    assert extractor(copy).rung.version != old.rung.version
+    with pytest.raises(UsageError, match="has been replaced"):
+        old.extract(Job(task, Content(TEXT)))

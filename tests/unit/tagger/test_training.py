@@ -1,5 +1,6 @@
 import json
 import shutil
+from itertools import pairwise
 
 import pytest
 from hypothesis import given
@@ -12,7 +13,7 @@ from doctriage_shared.settings import Settings
 from doctriage_shared.spans.span import Fragment, Span
 from doctriage_trainer.spans.card import Card, Marked
 from doctriage_trainer.spans.holdout import hold_out
-from doctriage_trainer.spans.words import Words, sentence_ends
+from doctriage_trainer.spans.words import Words, sentence_cuts
 from doctriage_trainer.study.meter import no_meter
 from doctriage_workers.marked import read_marked
 from tests.unit.tagger.support import TASK, command, sentences, write_corpus
@@ -74,13 +75,20 @@ def test_groups_and_equal_texts_are_held_out_whole():
 def test_windows_fit_and_give_each_word_one_vector(text, size):
     offsets = [(at, at + 1) for at, character in enumerate(text) if character != " "]
     words = Words(text, range(len(offsets)), offsets)
-    words.part_at(sentence_ends(text))
+    words.part_at(sentence_cuts(text, 40))
     windows = list(words.windows(size))
     assert [word for window in windows for word in window.own] == list(range(len(words)))
     assert all(words.tokens(each.words) <= size for each in windows)
     assert all(set(each.own) <= set(each.words) for each in windows)
     spelt = "".join(text[start:end] for start, end in zip(words.starts, words.ends, strict=True))
     assert spelt == text.replace(" ", "")
+
+
+def test_parts_end_with_sentences_and_not_with_initials():
+    text = "No. Yes! So says A. B. Smith, at some length. 好。 End"
+    cuts = [*sentence_cuts(text, 12), len(text)]
+    parts = [text[start:end].strip() for start, end in pairwise(cuts)]
+    assert parts == ["No. Yes!", "So says A. B. Smith, at some length.", "好。 End"]
 
 
 def test_a_target_outside_the_window_teaches_no_link():

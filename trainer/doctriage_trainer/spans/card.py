@@ -41,15 +41,15 @@ class Card(Struct, frozen=True):
 
     `always_aimed` says that fragments were hardly ever without a target. `ner` names the model
     that proposes targets in place of the tagger's own. `weights` is a digest of the heads.
-    One that learned from single sentences reads a text over `longest_sentence` characters a
-    sentence at a time.
+    Half of its texts had up to `usual_length` characters, and 95% up to `long_length`.
     """
 
     encoder: str
     classes: list[str]
     targets: bool
     always_aimed: bool = False
-    longest_sentence: int | None = None
+    usual_length: int = 0
+    long_length: int = 0
     ner: str | None = None
     cutoffs: Cutoffs = Cutoffs()
     weights: str = ""

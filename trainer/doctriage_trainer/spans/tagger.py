@@ -21,7 +21,7 @@ from doctriage_trainer.spans.heads import Heads
 from doctriage_trainer.spans.names import NameFinder
 from doctriage_trainer.spans.reading import Encoded, Reading
 from doctriage_trainer.spans.stages import Case
-from doctriage_trainer.spans.words import Words, sentence_ends
+from doctriage_trainer.spans.words import Words, sentence_cuts
 from doctriage_trainer.study.meter import Meter, no_meter
 
 _HEADS = "heads.safetensors"
@@ -47,9 +47,10 @@ class Tagger(NamedTuple):
                     advance()
 
     def _words(self, text: str) -> Words:
+        """The linker fails on a text far longer than it has learned from, so that is parted."""
         words = self.encoder.words(text)
-        if len(text) > (self.card.longest_sentence or len(text)):
-            words.part_at(sentence_ends(text))
+        if len(text) > self.card.long_length:
+            words.part_at(sentence_cuts(text, self.card.usual_length))
         return words
 
     def _candidates(self, content: Content) -> list[Fragment] | None:

@@ -20,7 +20,6 @@ from doctriage_trainer.spans.holdout import hold_out
 from doctriage_trainer.spans.names import NameFinder
 from doctriage_trainer.spans.stages import Stages, best_cutoffs, measure_stages
 from doctriage_trainer.spans.tagger import Tagger
-from doctriage_trainer.spans.words import sentence_ends
 from doctriage_trainer.study.meter import Meter, no_meter
 
 _HELD_OUT = 0.1
@@ -116,14 +115,14 @@ def _has_spans(marked: Sequence[Marked]) -> bool:
 
 def _untrained(task: SpanTask, marked: Sequence[Marked], recipe: Recipe) -> Tagger:
     aimed = [bool(span.target) for each in marked for spans in each.markups for span in spans]
-    texts = [each.content.text for each in marked]
-    are_sentences = 2 * sum(not sentence_ends(text) for text in texts) > len(texts)
+    lengths = sorted(len(each.content.text) for each in marked)
     card = Card(
         recipe.encoder,
         list(task.fields),
         task.targets,
         always_aimed=sum(aimed) >= _ALWAYS * len(aimed),
-        longest_sentence=max(map(len, texts)) if are_sentences else None,
+        usual_length=lengths[len(lengths) // 2],
+        long_length=lengths[len(lengths) * 19 // 20],
         ner=str(Path(recipe.ner).resolve())
         if recipe.ner and Path(recipe.ner).is_dir()
         else recipe.ner,

@@ -15,9 +15,14 @@ _WORD_TOKENS = 12
 _SENTENCE_END = re.compile(r"""(?:(?<!\b\w)\.|[!?…])["'»”’)]?\s+(?=\S)|[。！？]["”」]?|\n\r?\n""")
 
 
-def sentence_ends(text: str) -> list[int]:
-    """Where one sentence gives way to another."""
-    return [found.end() for found in _SENTENCE_END.finditer(text.rstrip()[:-1])]
+def sentence_cuts(text: str, length: int) -> list[int]:
+    """Where parts begin that each have one sentence, or as many as fit in `length` characters."""
+    cuts = [0]
+    ends = [*(found.end() for found in _SENTENCE_END.finditer(text)), len(text)]
+    for start, end in pairwise(ends):
+        if end - cuts[-1] > length:
+            cuts.append(start)
+    return cuts
 
 
 class Window(NamedTuple):
