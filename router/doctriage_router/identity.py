@@ -30,12 +30,14 @@ def value_at(data: Data, name: str) -> Any:
 
 def key_of(value: Any) -> str:
     """Equal for values that differ only in case, spacing and punctuation; "" for an empty one."""
+    if isinstance(value, str):
+        return _text_key(value)
     if isinstance(value, int | float):
         return f"{value + 0.0:.15g}"
     return "" if value is None else _text_key(str(value))
 
 
-@lru_cache(maxsize=512)
+@lru_cache(maxsize=2048)
 def _text_key(text: str) -> str:
     """A long text keeps its start, and a checksum of the whole."""
     key = squash(text)

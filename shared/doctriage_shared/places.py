@@ -15,6 +15,7 @@ from doctriage_shared.content import Content
 from doctriage_shared.tasks.schema import Kind
 from doctriage_shared.text import squash
 from doctriage_shared.values import Conventions, FoundDate, FoundNumber, find_dates, find_numbers
+from doctriage_shared.values.numbers import turns_on_decimal
 
 NEAR = 0.7
 MAX_PLACES = 50
@@ -25,14 +26,14 @@ _NEAR_SEARCH_BUDGET = 20_000_000
 _MAX_TRIED = 500
 
 
-class _ByCharacter(dict[int, str]):
-    """A `str.translate` table, filled as needed."""
+class _ByCharacter(dict[int, str | None]):
+    """A `str.translate` table, filled as needed. None, unlike "", keeps its fast path."""
 
     def __init__(self, change: Callable[[str], str]) -> None:
         self._change = change
 
-    def __missing__(self, code: int) -> str:
-        self[code] = self._change(chr(code))
+    def __missing__(self, code: int) -> str | None:
+        self[code] = self._change(chr(code)) or None
         return self[code]
 
 
@@ -59,7 +60,9 @@ class Places:
 
     @cached_property
     def numbers(self) -> list[FoundNumber]:
-        return list(find_numbers(self.content.text, self.conventions.decimal))
+        text = self.content.text
+        decimal = self.conventions.decimal if turns_on_decimal(text) else None
+        return list(find_numbers(text, decimal))
 
     @cached_property
     def dates(self) -> list[FoundDate]:
@@ -87,7 +90,7 @@ class Places:
         """None for a value that must be looked for as text."""
         if value is None or kind == "boolean":
             return []
-        if kind in ("number", "integer") and isinstance(value, int | float):
+        if kind in ("number", "integer") and isinstance(value, (int, float)):
             return self._typed_numbers.get(value, [])
         return self._typed_dates.get(value) if kind == "date" else None
 
@@ -166,4 +169,6 @@ def _by_reading(found: list[FoundNumber] | list[FoundDate]) -> dict[float | str,
     for start, end, readings in found:
         for reading in readings:
             places[reading].append(Place(start, end))
-    return {reading: sorted(each) for reading, each in places.items()}
+    for each in places.values():
+        each.sort()
+    return places

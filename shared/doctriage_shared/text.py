@@ -2,6 +2,7 @@
 
 import re
 import unicodedata
+from functools import lru_cache
 
 from rapidfuzz import fuzz
 
@@ -30,6 +31,7 @@ def digits(text: str) -> str:
     return "".join(_DIGITS.findall(text))
 
 
+@lru_cache(maxsize=1024)
 def is_identifier(text: str) -> bool:
     """One word, or at least half digits: such text is right only when it is equal."""
     squashed = squash(text)

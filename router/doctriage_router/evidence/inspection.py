@@ -71,7 +71,7 @@ class RecordInspection(Inspection):
         signs = self._embedded_signs(path, field, value)
         if found.place and "repeated" in found.signs and not found.signs["repeated"]:
             signs["shared_place"] = float(any(self._overlapping(path, found)))
-        return found._replace(signs=found.signs | signs)
+        return Sighting(found.signs | signs, *found[1:])
 
     def sum_signs(self, path: Path) -> Signs:
         return self._sum_signs.get(path, {})

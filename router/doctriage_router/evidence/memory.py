@@ -48,6 +48,29 @@ class Share(NamedTuple):
     wrong: frozenset[str]
 
 
+class _Tally(dict[str, float]):
+    """The counts less one document's share, and each fact's log odds, worked out when asked for.
+
+    A fact never met has 0 and is not kept, so one tally can serve any number of documents.
+    """
+
+    def __init__(self, right: dict[str, int], wrong: dict[str, int], own: Share | None) -> None:
+        self._right, self._wrong, self._own = right, wrong, own
+
+    def counts(self, fact: str) -> tuple[int, int]:
+        right, wrong = self._right.get(fact, 0), self._wrong.get(fact, 0)
+        if own := self._own:
+            return max(right - (fact in own.right), 0), max(wrong - (fact in own.wrong), 0)
+        return right, wrong
+
+    def __missing__(self, fact: str) -> float:
+        if fact not in self._right and fact not in self._wrong:
+            return 0.0
+        right, wrong = self.counts(fact)
+        odds = self[fact] = max(-_MOST_ODDS, min(math.log((right + 1) / (wrong + 1)), _MOST_ODDS))
+        return odds
+
+
 class Memory(Struct, frozen=True, dict=True):
     """For each fact, how often it went with a `right` value and with a `wrong` one.
 
@@ -60,6 +83,10 @@ class Memory(Struct, frozen=True, dict=True):
     precedents: tuple[Precedent, ...] = ()
 
     @cached_property
+    def tally(self) -> _Tally:
+        return _Tally(self.right, self.wrong, None)
+
+    @cached_property
     def _by_word(self) -> dict[int, list[int]]:
         index: dict[int, list[int]] = {}
         for number, precedent in enumerate(self.precedents):
@@ -69,24 +96,26 @@ class Memory(Struct, frozen=True, dict=True):
 
     def nearest(self, sketch: frozenset[int]) -> list[tuple[float, Precedent]]:
         """The precedents most like a document, the likest and then the newest first."""
-        index = self._by_word
-        shared = Counter(chain.from_iterable(index[word] for word in sketch if word in index))
+        shared = Counter(chain.from_iterable(filter(None, map(self._by_word.get, sketch))))
         shortlist = sorted(shared, key=shared.__getitem__, reverse=True)[:_SHORTLIST]
         ranked = sorted((similarity(sketch, self.precedents[n].sketch), n) for n in shortlist)
         return [(likeness, self.precedents[n]) for likeness, n in reversed(ranked)]
 
 
 class Recall:
-    """The memory as one document sees it: without its `own` share, if that is in there."""
+    """The memory as one document sees it: without its `own` share, if that is in there.
+
+    `counts` says how often a fact went with a right value and with a wrong one, and `odds` gives
+    the log odds that a value with that fact is right.
+    """
 
     def __init__(self, memory: Memory, sketch: frozenset[int], own: Share | None = None) -> None:
         self._memory = memory
         self._sketch = sketch
         self._own_id = own.id if own else None
-        self._own_right = own.right if own else frozenset()
-        self._own_wrong = own.wrong if own else frozenset()
         self.is_blank = not memory.precedents
-        self._odds: dict[str, float] = {}
+        tally = _Tally(memory.right, memory.wrong, own) if own else memory.tally
+        self.counts, self.odds = tally.counts, tally.__getitem__
 
     @cached_property
     def nearest(self) -> list[tuple[float, Precedent]]:
@@ -101,20 +130,6 @@ class Recall:
     @property
     def familiarity(self) -> float:
         return self.alike[0][0] if self.alike else 0.0
-
-    def counts(self, fact: str) -> tuple[int, int]:
-        right = self._memory.right.get(fact, 0) - (fact in self._own_right)
-        wrong = self._memory.wrong.get(fact, 0) - (fact in self._own_wrong)
-        return max(right, 0), max(wrong, 0)
-
-    def odds(self, fact: str) -> float:
-        """The log odds that a value with this fact is right; 0 for a fact never met."""
-        odds = self._odds.get(fact)
-        if odds is None:
-            right, wrong = self.counts(fact)
-            odds = math.log((right + 1) / (wrong + 1)) if right != wrong else 0.0
-            odds = self._odds[fact] = max(-_MOST_ODDS, min(odds, _MOST_ODDS))
-        return odds
 
     def rate(self, fact: str, prior: float, strength: float = 4.0) -> float:
         right, wrong = self.counts(fact)

@@ -14,9 +14,12 @@ MAX_RIVALS = 60
 MAX_LABELS = 6
 
 WORD = re.compile(r"[^\W_]+")
+# For ASCII, a table does the work of `WORD` and of case folding in a third of the time.
+_ASCII_WORDS = bytes(code if chr(code).isalnum() else ord(" ") for code in range(256)).lower()
 _LETTERS = re.compile(r"[^\W\d_]{2,}")
 _GAP = re.compile(r"  |\t|\|")
 _UNSPACED = re.compile(r"^[^\s|]*")
+_AFTER_LABEL = " \t:|.,-0123456789"
 _REACH = 60
 _LABEL_WORDS = 3
 _STEM = 6
@@ -70,14 +73,15 @@ class Page:
 
     def labels(self, places: list[Place]) -> tuple[Label, ...]:
         """The distinct labels of a value's first and last places."""
-        return tuple(dict.fromkeys(self.label(place.start) for place in ends(places, MAX_LABELS)))
+        if len(places) == 1:
+            return (self.label(places[0].start),)
+        return tuple(dict.fromkeys([self.label(place.start) for place in ends(places, MAX_LABELS)]))
 
     def label(self, start: int) -> Label:
         """The stems of the last words before this offset on its line, or else of those above it."""
         if start not in self._labels:
             begin, end = self._label_span(start)
-            words = _LETTERS.findall(self.text[begin:end].casefold())
-            self._labels[start] = tuple([word[:_STEM] for word in words[-_LABEL_WORDS:]])
+            self._labels[start] = _stems(self.text[begin:end].rstrip(_AFTER_LABEL))
         return self._labels[start]
 
     def as_printed(self, label: Label) -> str:
@@ -150,12 +154,19 @@ class Page:
         return None
 
 
+@lru_cache(maxsize=1024)
+def _stems(label: str) -> Label:
+    return tuple(word[:_STEM] for word in _LETTERS.findall(label.casefold())[-_LABEL_WORDS:])
+
+
 def ends(items: list[Any], most: int) -> list[Any]:
     """At most so many items, from the start and the end: where headings and totals stand."""
     return items if len(items) <= most else items[: most // 2] + items[-(most // 2) :]
 
 
 def words_of(text: str) -> list[str]:
+    if text.isascii():
+        return text.encode().translate(_ASCII_WORDS).decode().split()
     return WORD.findall(text.casefold())
 
 
@@ -173,11 +184,14 @@ def name_stems(name: str) -> frozenset[str]:
 def naming(field: Field, labels: tuple[Label, ...]) -> float:
     """From 0 to 1, how fully the best label has the words that the schema uses for the field."""
     own, described = name_stems(field.name), _described(field.description)
-    fits = (
-        len(own.intersection(label)) / (len(own) or 1) + 0.5 * (not described.isdisjoint(label))
-        for label in labels
-    )
-    return min(max(fits, default=0.0), 1.0)
+    best = 0.0
+    for label in labels:
+        fit = 0.0 if described.isdisjoint(label) else 0.5
+        if not own.isdisjoint(label):
+            fit += len(own.intersection(label)) / len(own)
+        if fit > best:
+            best = fit
+    return min(best, 1.0)
 
 
 @lru_cache(maxsize=4096)

@@ -126,7 +126,10 @@ class Recollection:
         odds, name = self.recall.odds, field.name
         best = (0.0, 0.0)
         for number, label in enumerate(labels):
-            words = sum([odds(f"{name}|label|{word}") for word in label]) / (len(label) or 1)
+            words = 0.0
+            for word in label:
+                words += odds(f"{name}|label|{word}")
+            words /= len(label) or 1
             phrase = odds(f"{name}|phrase|{' '.join(label)}")
             if not number or words + phrase > best[0] + best[1]:
                 best = words, phrase

@@ -12,9 +12,12 @@ _HEAD, _TAIL = 500, 700
 def sketch(text: str) -> frozenset[int]:
     """The smallest hashes of the words at the top and the foot, where senders repeat themselves."""
     framing = text if len(text) <= _HEAD + _TAIL else f"{text[:_HEAD]} {text[-_TAIL:]}"
-    words = {word for word in words_of(framing) if len(word) > 2 + word.isdigit()}
-    hashes = sorted(crc32(word.encode(errors="replace")) >> 8 for word in words)
-    return frozenset(hashes[:SKETCH_SIZE])
+    hashes = [
+        crc32(word.encode()) >> 8
+        for word in set(words_of(framing))
+        if len(word) > 3 or (len(word) == 3 and not word.isdigit())
+    ]
+    return frozenset(sorted(hashes)[:SKETCH_SIZE])
 
 
 def similarity(a: frozenset[int], b: frozenset[int]) -> float:

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from functools import lru_cache
 from typing import NamedTuple
 
 from doctriage_router.features.grades import graded
@@ -16,7 +17,9 @@ _LONGEST_CODE = 5
 _LONGEST_TEXT = 300
 
 _SHORT = re.compile(r"(?<![\w.'’/-])(?:[^\W\d_]{1,4}[./]){0,3}[^\W\d_]{1,6}\.?(?![\w'’-])")
-_ACRONYM = re.compile(r"(?<![\w./-])(?<![A-Z] )[A-Z]{2,4}(?![\w/-]| [A-Z]{2}| \d{5}|\.\w)")
+_ACRONYM = re.compile(
+    r"(?=[A-Z][A-Z])(?<![\w./-])(?<![A-Z] )[A-Z]{2,4}(?![\w/-]| [A-Z]{2}| \d{5}|\.\w)"
+)
 _VOWEL = re.compile(r"[aeiouyаеёиоуыэюя]|[^a-zа-я]")
 _EXPLAINED = re.compile(
     r"(?<![^\s(*])([\w./]{1,10})(?: ?=| [–—-]) ?[^\W\d_]{3}|[^\W\d_]{3} \(([\w./]{1,10})\)"
@@ -67,6 +70,7 @@ def _abbreviations(text: str, shouted: bool) -> list[str]:
     return [word for word in _SHORT.findall(text) if _is_abbreviation(word, shouted)]
 
 
+@lru_cache(maxsize=1024)
 def _is_abbreviation(word: str, shouted: bool) -> bool:
     bare = _bare(word)
     if len(bare) < 2 or bare in WELL_KNOWN or roles_in(bare):

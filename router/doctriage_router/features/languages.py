@@ -61,7 +61,7 @@ def _is_doubled(heading: str) -> bool:
 
 
 def _has_sentence(row: Row) -> bool:
-    return any(cell.text.count(" ") >= _FEWEST_WORDS - 1 for cell in row.cells)
+    return max([cell.text.count(" ") for cell in row.cells]) >= _FEWEST_WORDS - 1
 
 
 def _second_script(rows: list[Row]) -> tuple[int, list[Row]]:

@@ -35,7 +35,7 @@ def context(outline: Outline) -> Feature:
 
 
 def _covers_all(row: Row) -> bool:
-    return len(row.cells) < 3 and bool(EVERY.search(row.text) or SCALE.search(row.text))
+    return len(row.cells) < 3 and (EVERY.search(row.text) or SCALE.search(row.text))
 
 
 def implicit(outline: Outline) -> Feature:

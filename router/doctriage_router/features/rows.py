@@ -38,6 +38,8 @@ _KIND = re.compile(
     r"|(?P<code>(?=\S*\d)[\w#][\w./#*-]*)"
     r"|(?P<mark>[\W_]+)"
 )
+# The commonest cells, which `_KIND` reaches only after every form of date.
+_PLAIN = re.compile(r"(?P<amount>\d+[.,]\d\d)|(?P<number>\d+)")
 _RULE = re.compile(r"[-=_+|:*~.─-╿\s]*")
 _PAIR = re.compile(r"[-*•\s]{0,40}([^\W\d_][^:：|\t]{0,48}?)[ *]{0,3}(?::(?![^\s*])|：)")
 _ORNAMENT = re.compile(r"\*\*|^#{1,6} ")
@@ -99,7 +101,9 @@ def value_of(row: Row) -> str:
 def kind_of(text: str) -> Kind:
     if text.isalpha():
         return "text"
-    found = _KIND.fullmatch(text) if len(text) <= _LONGEST_VALUE else None
+    if len(text) > _LONGEST_VALUE:
+        return "text"
+    found = _PLAIN.fullmatch(text) or _KIND.fullmatch(text)
     return cast(Kind, found.lastgroup) if found else "text"
 
 
@@ -147,7 +151,7 @@ def _label(cells: list[Cell]) -> str | None:
         return first
     if (":" not in first and "：" not in first) or len(first) > _LONGEST_PAIR:
         return None
-    if sum(cell.kind in VALUES for cell in cells) > sum(":" in cell.text for cell in cells):
+    if sum([(cell.kind in VALUES) - (":" in cell.text) for cell in cells]) > 0:
         return None
     found = _PAIR.match(first)
     return found[1] if found else None
@@ -157,7 +161,7 @@ def _states_total(cells: list[Cell]) -> bool:
     first = cells[0].text
     if len(first) > _LONGEST_LABEL or not (_DIGIT.search(cells[-1].text) or _DIGIT.search(first)):
         return False
-    return bool(TOTAL.search(first) or (len(cells) <= 3 and TAX.search(first)))
+    return TOTAL.search(first) or (len(cells) <= 3 and TAX.search(first))
 
 
 def _form(cells: list[Cell], label: str | None) -> Form:

@@ -35,7 +35,10 @@ def runs_in(rows: list[Row]) -> Iterator[list[int]]:
 
 def usual_width(rows: list[Row]) -> int:
     """The most cells that a fair share of the rows have."""
-    widths = Counter([len(row.cells) for row in rows])
+    lengths = [len(row.cells) for row in rows]
+    if len(set(lengths)) == 1:
+        return lengths[0]
+    widths = Counter(lengths)
     common = max(widths.values())
     return max(width for width, count in widths.items() if 8 * count >= common)
 

@@ -102,7 +102,7 @@ def _is_added(row: Row, closing: list[Row]) -> bool:
     # A short line is a label, whose figure a scan may have put elsewhere.
     if row.text.count(" ") <= 3 or INCLUDED.search(row.text) or _PERIOD.search(row.text):
         return False
-    return bool(TAX.search(row.text)) or row in closing[:_ROWS_OF_TOTALS]
+    return TAX.search(row.text) or row in closing[:_ROWS_OF_TOTALS]
 
 
 def _has_factors_only(columns: list[_Named]) -> bool:
@@ -156,11 +156,10 @@ def _is_summed(records: list[_Record], closing: list[Row]) -> bool:
 
 
 def _figures(*rows: Row) -> list[float]:
-    texts = (
+    texts = [
         cell.text.replace(" ", "") if cell.kind in ("amount", "number") else cell.text
         for row in rows
         for cell in row.cells
         if cell.kind != "date"
-    )
-    found = (readings(figure) for text in texts for figure in _FIGURE.findall(text))
-    return [values[-1] for values in found if values]
+    ]
+    return [values[-1] for values in map(readings, _FIGURE.findall(" ".join(texts))) if values]

@@ -1,7 +1,6 @@
 """Tables, with their headings, columns and records."""
 
 from bisect import bisect_left, bisect_right
-from collections import Counter
 from dataclasses import dataclass
 from operator import attrgetter
 from statistics import median_low
@@ -118,8 +117,8 @@ def _columns(records: list[Row]) -> list[Column]:
     placed = [row.cells if len(row.cells) == width else _place(columns, row) for row in records]
     for column, cells in zip(columns, zip(*placed, strict=True), strict=True):
         column.cells = list(cells)
-        kinds = Counter([cell.kind for cell in cells if cell and cell.kind != "mark"])
-        column.kind = max(kinds, key=kinds.__getitem__, default="mark")
+        kinds = [cell.kind for cell in cells if cell and cell.kind != "mark"]
+        column.kind = max(dict.fromkeys(kinds), key=kinds.count, default="mark")
     return columns
 
 

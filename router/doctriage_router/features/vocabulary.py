@@ -69,44 +69,48 @@ _PER_UNIT = frozenset(
 
 WORD = re.compile(r"[^\W\d_]+")
 
-TOTAL = re.compile(
+
+class Phrases:
+    """A pattern in lower case, for text in any. `re.IGNORECASE` is slow with so many choices."""
+
+    def __init__(self, pattern: str) -> None:
+        self._pattern = re.compile(pattern)
+
+    def search(self, text: str) -> bool:
+        return self._pattern.search(text.lower()) is not None
+
+
+TOTAL = Phrases(
     r"\b(?:(?:sub|sous)?tota+l[ei]?|subtotaal|sum|\w{0,12}summe|gesamt\w{0,8}"
     r"|(?:netto|brutto|rechnungs|end|zahl)betrag|(?:amount|balance) (?:due|paid)|payable|"
     r"net amount|to pay|à payer"
     r"|base imponible|imponibile|(?:carried|brought) forward|übertrag|razem|suma|summa|celkem"
-    r"|итого|всего|разом|всього|к оплате)\b|合[计計]",
-    re.IGNORECASE,
+    r"|итого|всего|разом|всього|к оплате)\b|合[计計]"
 )
-TAX = re.compile(
-    r"\b(?:vat|tax|gst|mwst|ust|\w*steuer(?:betrag)?|tva|iva|btw|moms|dph|ндс|пдв)\b", re.IGNORECASE
-)
-ADDED = re.compile(
+TAX = Phrases(r"\b(?:vat|tax|gst|mwst|ust|\w*steuer(?:betrag)?|tva|iva|btw|moms|dph|ндс|пдв)\b")
+ADDED = Phrases(
     r"\b(?:plus|add|added|additional|extra|less|minus|deduct\w*|e[xs][ck]l\w*|subject to|surcharge"
     r"|zzgl|zuzüglich|abzüglich|\w*[zs]uschlag|aufschlag|en sus|ajout\w+|major\w+|hors|más|añad\w+"
     r"|recargo|più|aggiun\w+|maggior\w+|mais|acresc\w+|toeslag|dolicz\w+|tillkommer|плюс|сверх"
-    r"|без|надбавка|додатково)\b",
-    re.IGNORECASE,
+    r"|без|надбавка|додатково)\b"
 )
 
-INCLUDED = re.compile(
-    r"\b(?:in[ck]l\w*|enth\w+|compris\w*|ttc|compres\w|zawiera\w*|včetně|включ\w+|в том числе)\b",
-    re.IGNORECASE,
+INCLUDED = Phrases(
+    r"\b(?:in[ck]l\w*|enth\w+|compris\w*|ttc|compres\w|zawiera\w*|včetně|включ\w+|в том числе)\b"
 )
 
-EVERY = re.compile(
+EVERY = Phrases(
     r"\b(?:all|every|each|throughout|unless otherwise|appl(?:y|ies) to|expressed|alle[nrs]?"
     r"|sämtliche[nr]?|jede[nrs]?|angaben in|gilt für|tous|toutes|ensemble des|chaque|exprimée?s"
     r"|tod[oa]s|cada|expresad[oa]s|expressos|tutt[ei]|ogni|espress[ie]|elke?|wszystki\w{1,2}"
     r"|każd\w+|alla|samtliga|varje|všechn\w|kaikki|tüm|toate|minden|все[хм]?|кажд\w{2,3}"
-    r"|указаны в|[ув]сі[хм]?)\b",
-    re.IGNORECASE,
+    r"|указаны в|[ув]сі[хм]?)\b"
 )
 
 CURRENCIES = "EUR USD GBP CHF RUB UAH PLN CZK SEK NOK DKK HUF CAD AUD NZD JPY CNY INR BRL MXN MYR"
-SCALE = re.compile(
-    rf"\b(?:in|en|em|w|в) (?:{CURRENCIES.replace(' ', '|')}|euros?|dollars|pounds|рублях|thousands"
-    r"|millions|tausend|tsd|mio|milliers|miles|migliaia|тыс|млн|inches|mm|cm|kg|percent)\b",
-    re.IGNORECASE,
+SCALE = Phrases(
+    rf"\b(?:in|en|em|w|в) (?:{CURRENCIES.lower().replace(' ', '|')}|euros?|dollars|pounds|рублях"
+    r"|thousands|millions|tausend|tsd|mio|milliers|miles|migliaia|тыс|млн|inches|mm|cm|kg|percent)\b"
 )
 
 _WELL_KNOWN = """no nr n° id ref tel fax qty pcs vat gst iban bic swift ltd llc inc plc co corp gmbh
@@ -118,7 +122,10 @@ WELL_KNOWN = frozenset(f"{_WELL_KNOWN} {CURRENCIES}".lower().split())
 
 def roles_in(text: str) -> list[Role]:
     """What each known word of a heading says that its column holds."""
-    words = WORD.findall(text.lower())
+    lower = text.lower()
+    if lower in _ROLE_OF:
+        return [_ROLE_OF[lower]]
+    words = WORD.findall(lower)
     roles = [role for word in words if (role := _ROLE_OF.get(word) or _role_of_last_part(word))]
     if "amount" in roles and not _PER_UNIT.isdisjoint(words):
         return ["price"]

@@ -19,17 +19,17 @@ _FIGURES = (
     rf"(?P<y>{_YEAR})"
 )
 _DATE = re.compile(
-    r"(?<!\d)(?=\d)(?:"
+    r"(?=\w)(?:(?=\d)(?<!\d)(?:"
     r"(?P<y1>\d{4}) ?[-/.年년] ?(?P<m1>\d\d?) ?[-/.月월] ?(?P<d1>\d\d?)(?!\d)[日일]?"
     rf"|{_FIGURES}(?![./-]\d(?!\d?:))"
     rf"|(?P<d2>\d\d?){_DAY}[»\"”]?[ ./-]{{0,2}}(?:(?:day )?of |de )?"
     rf"(?P<m2>{_NAME})[ .,/'-]{{0,3}}(?:del? )?"
     rf"(?P<y2>{_YEAR}){_NO_CENTS}"
     rf"|(?P<y4>\d{{4}})[ ./-]{{1,2}}(?P<m4>{_NAME})[ ./-]{{1,2}}(?P<d4>\d\d?)(?![\d:]|,? \d{{4}})"
-    rf")|\b(?P<m3>{_NAME})[ ./-]{{1,2}}(?P<d3>\d\d?){_DAY}(?:[,.] |,(?=\d{{4}})|[ /-])"
-    rf"(?P<y3>{_YEAR}){_NO_CENTS}"
+    rf")|\b(?P<m3>{_NAME}+)[ ./-]{{1,2}}(?P<d3>\d\d?){_DAY}(?:[,.] |,(?=\d{{4}})|[ /-])"
+    rf"(?P<y3>{_YEAR}){_NO_CENTS})"
 )
-_IN_FIGURES = re.compile(rf"(?<!\d){_FIGURES}(?![./-]?\d)")
+_IN_FIGURES = re.compile(rf"(?=\d\d?(?:[./–-]| /))(?<!\d){_FIGURES}(?![./-]?\d)")
 _COMPACT = re.compile(r"((?:19|20)\d\d)(\d\d)(\d\d)(?:T[\d:]+Z?)?")
 _SPACED = re.compile(r"(\d\d?) (\d\d?) (\d{4})")
 _ERA = re.compile(r"(令和|平成|昭和) ?(\d\d?|元) ?年")

@@ -15,7 +15,8 @@ _FIGURE = (
     rf"(?:\d{{1,3}}(?:[{_GAPS}]\d{{3}})+(?!\d)(?:[.,]\d+)?(?![.,]?\d)"
     r"|\d+(?:[.,]\d+)*|(?<![\w.,])[.,]\d+)"
 )
-_FIGURES = re.compile(_FIGURE)
+_FIGURES = re.compile(rf"(?=[\d.,]){_FIGURE}")
+_THREE_PLACES = re.compile(r"[.,]\d{3}(?!\d)")
 _UNSPACED = re.compile(r"\d+(?:[.,]\d+)*")
 _WHOLE = re.compile(rf"(?P<before>\D{{0,16}}?)(?P<figure>{_FIGURE})(?P<after>\D{{0,24}})")
 _EXPONENT = re.compile(r"[-+]?\d+(?:\.\d+)?[eE][-+]?\d{1,2}")
@@ -23,6 +24,7 @@ _GROUPED = re.compile(r"[1-9]\d{0,2}(?:[.,]\d{3})+|[1-9]\d?(?:,\d\d)+,\d{3}")
 _SCALE = re.compile(
     r"(?:k|M|mn|bn|(?i:mio|mrd|tsd|thousands?|[mb]illions?|lakhs?|crores?|тыс|млн|млрд))\b|[万億亿千]"
 )
+_SIGNS = re.compile(rf"[{_MINUS}(]")
 _SIGN_BEFORE = re.compile(
     rf"(?:(?<![\w{_MINUS}])[{_MINUS}]|\()(?:[^\w\s{_MINUS}]|[A-Z]{{2,3}})? ?$"
 )
@@ -45,6 +47,11 @@ class FoundNumber(NamedTuple):
 
 def readings(figure: str, decimal: str | None = None) -> tuple[float, ...]:
     """What an unsigned figure can mean. `decimal` settles those like 1,234."""
+    if len(figure) <= _MAX_DIGITS:
+        if figure.isdecimal():
+            return (int(figure),)
+        if figure[:-3].isdecimal() and figure[-3] in ".," and figure[-2:].isdecimal():
+            return (float(figure.replace(",", ".")),)
     bare = figure.translate(_UNGAP)
     if len(bare) > _MAX_DIGITS:
         return ()
@@ -102,17 +109,26 @@ def find_numbers(text: str, decimal: str | None = None) -> Iterator[FoundNumber]
         for figure in (whole, *parts):
             start, end = figure.span()
             if values := readings(figure[0], decimal):
-                sign = -1 if _is_negative(text, start, end) else 1
-                yield FoundNumber(start, end, tuple(sign * value for value in values))
+                if _is_negative(text, start, end):
+                    values = tuple(-value for value in values)
+                yield FoundNumber(start, end, values)
 
 
 def _is_negative(text: str, start: int, end: int) -> bool:
-    before = _SIGN_BEFORE.search(text, max(start - 5, 0), start)
+    reach = start - 5 if start > 5 else 0
+    if not _SIGNS.search(text, reach, end + 1):
+        return False
+    before = _SIGN_BEFORE.search(text, reach, start)
     if before and before[0].startswith("("):
         return text[end : end + 1] == ")" and not text[start:end].isdigit()
     if before and before[0][1:] != " ":
         return True
     return bool(_SIGN_AFTER.match(text, end))
+
+
+def turns_on_decimal(text: str) -> bool:
+    """Whether the decimal mark could change how any figure in a text is read."""
+    return bool(_THREE_PLACES.search(text))
 
 
 def decimal_marks(text: str) -> Iterator[str]:
