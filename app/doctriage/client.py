@@ -12,7 +12,6 @@ import structlog
 from doctriage.exports import write_export
 from doctriage.service.features import Labelled, features_of
 from doctriage.service.history import History, history_of
-from doctriage.service.progress import Progress, silent
 from doctriage.service.results import Result, results
 from doctriage.service.setup import Options, TaskLike, check_corpus, refresh, set_up, stored_task
 from doctriage.service.status import Status, status_of
@@ -22,6 +21,7 @@ from doctriage.service.webhooks import Webhooks
 from doctriage_shared.corpus import Corpus
 from doctriage_shared.errors import Conflict, UsageError
 from doctriage_shared.logs import configure_logs
+from doctriage_shared.meter import Meter, no_meter
 from doctriage_shared.records import Data, State
 from doctriage_shared.settings import Settings
 from doctriage_shared.sources import Source, find_sources
@@ -49,7 +49,7 @@ class Triage:
     """One home or database. Keywords override the `DOCTRIAGE_*` settings. Safe across threads."""
 
     def __init__(
-        self, home: str | Path | None = None, *, progress: Progress = silent, **settings: Any
+        self, home: str | Path | None = None, *, progress: Meter = no_meter, **settings: Any
     ) -> None:
         self.settings = Settings.from_environment(home=home and str(home), **settings)
         if not structlog.is_configured():

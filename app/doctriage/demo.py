@@ -7,9 +7,9 @@ from collections.abc import Callable
 from pathlib import Path
 
 from doctriage.client import Triage
-from doctriage.service.progress import Progress
 from doctriage.service.setup import set_up
 from doctriage_shared.corpus import Corpus
+from doctriage_shared.meter import Meter
 from doctriage_trainer.synth import write_corpus
 from doctriage_workers.replay import Replay
 
@@ -18,7 +18,7 @@ NEW = 100
 REASONS_SHOWN = 3
 
 
-def run_demo(say: Callable[[str], None], progress: Progress) -> None:
+def run_demo(say: Callable[[str], None], progress: Meter) -> None:
     """In a home of its own, whatever the environment names."""
     with (
         tempfile.TemporaryDirectory(prefix="doctriage-demo-") as folder,
@@ -26,7 +26,7 @@ def run_demo(say: Callable[[str], None], progress: Progress) -> None:
     ):
         say(f"1. Writing {REVIEWED + NEW} synthetic documents, as text and PDF.")
         with progress("writing", REVIEWED + NEW) as advance:
-            write_corpus(Path(folder, "corpus"), REVIEWED + NEW, 0, lambda: advance(1))
+            write_corpus(Path(folder, "corpus"), REVIEWED + NEW, 0, advance)
         corpus = Corpus(Path(folder, "corpus"))
         row = set_up(triage.runtime, corpus.task, {}, simulated=True)
         replay = Replay(triage.runtime, row, corpus, seed=0)
@@ -53,8 +53,8 @@ def run_demo(say: Callable[[str], None], progress: Progress) -> None:
 
 def _show_split(say: Callable[[str], None], triage: Triage, replay: Replay, new: set[str]) -> None:
     results = [result for result in triage.export(all=True) if result.id in new]
-    states = Counter(result.state for result in results)
-    wrong = Counter(r.state for r in results if not replay.is_easy(r.names, r.data))
+    states = Counter[str](result.state for result in results)
+    wrong = Counter[str](r.state for r in results if not replay.is_easy(r.names, r.data))
     say(f"\n4. {len(results)} new documents, which no one has reviewed:")
     for state, words in (("accepted", "accepted"), ("review", "in review")):
         say(f"   {states[state]} {words}; the gold says that {wrong[state]} of them are wrong")

@@ -10,10 +10,10 @@ from doctriage_shared.content import Content
 from doctriage_shared.corpus import Corpus
 from doctriage_shared.errors import Unreadable, UsageError
 from doctriage_shared.merging.opinions import Merged, Opinion, latest
+from doctriage_shared.meter import Meter, no_meter
 from doctriage_shared.records import Data
 from doctriage_shared.settings import Settings
 from doctriage_shared.sources import Source
-from doctriage_trainer.study.meter import Meter, no_meter
 from doctriage_workers.evaluation.asking import Asker
 from doctriage_workers.evaluation.reading import Document, read_sources
 from doctriage_workers.extractors.extractor import Extractor

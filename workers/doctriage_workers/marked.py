@@ -6,10 +6,10 @@ from typing import Literal, TypeAlias
 
 from doctriage_shared.corpus import Corpus
 from doctriage_shared.errors import Unreadable, UsageError
+from doctriage_shared.meter import Meter
 from doctriage_shared.settings import Settings
 from doctriage_shared.spans.span import spans_of
 from doctriage_trainer.spans.card import Marked
-from doctriage_trainer.study.meter import Meter
 from doctriage_workers.crowd import Remarks, merge_documents, read_reviewed
 from doctriage_workers.evaluation.reading import read_sources
 from doctriage_workers.readers.pool import ReaderPool

@@ -33,7 +33,7 @@ class Replay:
         self.order = sorted(corpus.gold)
         random.Random(seed).shuffle(self.order)
 
-    def run(self, advance: Callable[[int], None]) -> list[intake.Entered]:
+    def run(self, advance: Callable[[int], object]) -> list[intake.Entered]:
         with self._runtime.store.change(self._row.id) as tx:
             # Claims left by a replay that was killed have no one to finish them.
             tx.execute(update(assignments).filter_by(task_id=self._row.id).values(expires_at=0.0))

@@ -17,7 +17,7 @@ _AMONG = _CAN_GO_ON.where(steps.c.document_id.in_(DOCUMENT_IDS))
 
 
 def wait_for(
-    runtime: Runtime, document_ids: Iterable[int], advance: Callable[[int], None] = lambda n: None
+    runtime: Runtime, document_ids: Iterable[int], advance: Callable[[int], object] = lambda n: None
 ) -> None:
     """Return once each is settled, or stuck behind an extractor that is blocked.
 

@@ -3,13 +3,11 @@
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
-from typing import Any, Protocol
+from typing import Any
+
+from doctriage_shared.meter import Advance
 
 _CONTROLS = {code: f"\\x{code:02x}" for code in (*range(32), *range(127, 160)) if code != 10}
-
-
-class Advance(Protocol):
-    def __call__(self, n: int = 1, /) -> None: ...
 
 
 def print_json(value: Any) -> None:

@@ -1,6 +1,6 @@
 """The study's report, for a live task."""
 
-from doctriage.service.progress import Progress
+from doctriage_shared.meter import Meter
 from doctriage_shared.store.store import TaskRow
 from doctriage_trainer.report import render_report
 from doctriage_trainer.study.options import Options, choose_losses
@@ -15,7 +15,7 @@ def report_on(
     row: TaskRow,
     review_cost: float | None,
     error_cost: float | None,
-    progress: Progress,
+    progress: Meter,
 ) -> str:
     options = Options(losses=choose_losses(None, review_cost, error_cost))
     with runtime.store.read() as connection:

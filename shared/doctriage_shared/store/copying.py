@@ -15,7 +15,7 @@ _ROWS_AT_ONCE = 1000
 _BYTES_AT_ONCE = 32 * 2**20
 
 
-def back_up(store: Store, path: Path, advance: Callable[[int], None]) -> None:
+def back_up(store: Store, path: Path, advance: Callable[[int], object]) -> None:
     """One SQLite file of the store as it is at this moment, while work goes on."""
     if path.exists():
         raise UsageError(f"{path} exists: name a new file")
@@ -31,7 +31,7 @@ def back_up(store: Store, path: Path, advance: Callable[[int], None]) -> None:
         raise UsageError(f"cannot write {path}: {error.strerror}") from None
 
 
-def move(store: Store, url: str, advance: Callable[[int], None]) -> None:
+def move(store: Store, url: str, advance: Callable[[int], object]) -> None:
     """Copy an embedded store to an empty database, and close it to new documents and reviews."""
     if store.engine.dialect.name != "sqlite":
         raise UsageError("only an embedded store can be moved: unset DOCTRIAGE_DATABASE_URL")
@@ -48,7 +48,7 @@ def move(store: Store, url: str, advance: Callable[[int], None]) -> None:
             )
 
 
-def _copy(source: Connection, target: Connection, advance: Callable[[int], None]) -> None:
+def _copy(source: Connection, target: Connection, advance: Callable[[int], object]) -> None:
     """Tables are reflected, so that values pass as stored, without being decoded."""
     read, written = MetaData(), MetaData()
     read.reflect(source)

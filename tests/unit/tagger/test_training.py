@@ -9,12 +9,12 @@ from hypothesis import strategies as st
 from doctriage_shared.content import Content
 from doctriage_shared.corpus import Corpus
 from doctriage_shared.jsonfiles import write_jsonl
+from doctriage_shared.meter import no_meter
 from doctriage_shared.settings import Settings
 from doctriage_shared.spans.span import Fragment, Span
 from doctriage_trainer.spans.card import Card, Marked
 from doctriage_trainer.spans.holdout import hold_out
 from doctriage_trainer.spans.words import Words, sentence_cuts
-from doctriage_trainer.study.meter import no_meter
 from doctriage_workers.marked import read_marked
 from tests.unit.tagger.support import TASK, command, sentences, write_corpus
 

@@ -13,6 +13,7 @@ from transformers import AutoModel
 from doctriage_shared.chunks import chunks
 from doctriage_shared.content import Content
 from doctriage_shared.errors import UsageError
+from doctriage_shared.meter import Meter, no_meter
 from doctriage_shared.spans.anchoring import Anchors
 from doctriage_shared.spans.span import Fragment
 from doctriage_trainer.spans.card import CARD, Card, Marked, read_card
@@ -22,7 +23,6 @@ from doctriage_trainer.spans.names import NameFinder
 from doctriage_trainer.spans.reading import Encoded, Reading
 from doctriage_trainer.spans.stages import Case
 from doctriage_trainer.spans.words import Words, sentence_cuts
-from doctriage_trainer.study.meter import Meter, no_meter
 
 _HEADS = "heads.safetensors"
 _TEXTS_AT_ONCE = 128

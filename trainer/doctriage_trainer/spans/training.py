@@ -12,6 +12,7 @@ from torch import nn
 from transformers import AutoModel
 
 from doctriage_shared.errors import UsageError
+from doctriage_shared.meter import Meter, no_meter
 from doctriage_shared.tasks.span import SpanTask
 from doctriage_trainer.spans.card import Card, Marked, fingerprint
 from doctriage_trainer.spans.encoder import Encoder, Passage, batches, load_pretrained
@@ -20,7 +21,6 @@ from doctriage_trainer.spans.holdout import hold_out
 from doctriage_trainer.spans.names import NameFinder
 from doctriage_trainer.spans.stages import Stages, best_cutoffs, measure_stages
 from doctriage_trainer.spans.tagger import Tagger
-from doctriage_trainer.study.meter import Meter, no_meter
 
 _HELD_OUT = 0.1
 _STEP_TOKENS = 400

@@ -7,11 +7,11 @@ import numpy as np
 from msgspec import Struct
 from msgspec.structs import replace
 
+from doctriage_shared.meter import Meter
 from doctriage_shared.records import Example, Policy, Rung
 from doctriage_shared.tasks.task import Task
 from doctriage_trainer.fit import fit
 from doctriage_trainer.study.holdout import Fold, Rebuild, judge, make_fold
-from doctriage_trainer.study.meter import Meter
 from doctriage_trainer.study.plans import by_certificate
 from doctriage_trainer.study.ranking import Ranking
 

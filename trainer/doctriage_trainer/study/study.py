@@ -7,6 +7,7 @@ from msgspec import Struct, field
 from msgspec.structs import replace
 
 from doctriage_shared.errors import UsageError
+from doctriage_shared.meter import Meter, no_meter
 from doctriage_shared.records import Example, Policy, Rung
 from doctriage_shared.tasks.spec import Thresholds
 from doctriage_shared.tasks.task import Task
@@ -24,7 +25,6 @@ from doctriage_trainer.study.feature_sets import (
 )
 from doctriage_trainer.study.holdout import Rebuild, keep_answers
 from doctriage_trainer.study.learning import Milestone, learning_curve
-from doctriage_trainer.study.meter import Meter, no_meter
 from doctriage_trainer.study.mistakes import Mistakes, find_mistakes
 from doctriage_trainer.study.options import Losses, Options, simple_losses
 from doctriage_trainer.study.plans import Prices

@@ -5,13 +5,13 @@ from typing import NamedTuple
 
 from msgspec.structs import replace
 
+from doctriage_shared.meter import Meter
 from doctriage_shared.records import Example, Policy, Rung
 from doctriage_shared.tasks.task import Task
 from doctriage_trainer.fit import fit
 from doctriage_trainer.folds import split
 from doctriage_trainer.predict import Prediction
 from doctriage_trainer.study.holdout import Judged, Rebuild, distinct, judge, make_fold
-from doctriage_trainer.study.meter import Meter
 from doctriage_trainer.study.options import Options
 
 POLICIES = ("evidence", "paper")

@@ -16,7 +16,7 @@ _GENERATED_NAME = re.compile(r"\d{5,}-[a-z]+-seed-?\d+\.\w+")
 
 
 def write_corpus(
-    folder: Path, count: int, seed: int, on_progress: Callable[[], None] = lambda: None
+    folder: Path, count: int, seed: int, on_progress: Callable[[], object] = lambda: None
 ) -> None:
     """Write `count` documents. The folder is new, empty, or holds an earlier synthetic corpus."""
     if not 1 <= count <= MAX_COUNT:
@@ -33,7 +33,7 @@ def write_corpus(
         raise UsageError(f"cannot write a corpus to {folder}: {error.strerror}") from None
 
 
-def _write_documents(folder: Path, count: int, seed: int, on_progress: Callable[[], None]) -> None:
+def _write_documents(folder: Path, count: int, seed: int, on_progress: Callable[[], object]) -> None:
     # reportlab and Babel's locale data load only when there is something to generate.
     from doctriage_trainer.synth.documents import generate
 

@@ -10,10 +10,10 @@ from msgspec.structs import replace
 
 from doctriage_shared.content import Content
 from doctriage_shared.errors import Blocked, CallFailed, Outage
+from doctriage_shared.meter import Meter
 from doctriage_shared.records import Extraction, Reason
 from doctriage_shared.settings import Settings
 from doctriage_shared.tasks.task import Task
-from doctriage_trainer.study.meter import Meter
 from doctriage_workers.evaluation.cache import AnswerCache
 from doctriage_workers.evaluation.reading import Document
 from doctriage_workers.evaluation.spending import Budget

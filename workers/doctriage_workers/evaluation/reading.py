@@ -7,9 +7,9 @@ from doctriage_router.features import label
 from doctriage_shared.content import Content
 from doctriage_shared.corpus import Corpus
 from doctriage_shared.errors import Unreadable
+from doctriage_shared.meter import Meter
 from doctriage_shared.records import Features
 from doctriage_shared.sources import Source
-from doctriage_trainer.study.meter import Meter
 from doctriage_workers import reading
 from doctriage_workers.readers.pool import ReaderPool
 

@@ -12,13 +12,13 @@ from msgspec.structs import replace
 
 from doctriage_shared.corpus import Corpus
 from doctriage_shared.errors import Unreadable, UsageError
+from doctriage_shared.meter import Meter, no_meter
 from doctriage_shared.records import Data, Example, Extraction, Policy
 from doctriage_shared.settings import Settings
 from doctriage_shared.tasks.load import make_task
 from doctriage_shared.tasks.spec import Thresholds
 from doctriage_shared.tasks.task import Task
 from doctriage_trainer.study.feature_sets import FeatureSet
-from doctriage_trainer.study.meter import Meter, no_meter
 from doctriage_trainer.study.options import Options
 from doctriage_trainer.study.study import Study, run_study
 from doctriage_workers.evaluation import features

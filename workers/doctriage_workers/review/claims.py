@@ -4,7 +4,7 @@ import secrets
 from collections.abc import Iterator
 from contextlib import contextmanager
 
-from sqlalchemy import bindparam, exists, select
+from sqlalchemy import Double, Text, bindparam, exists, select
 
 from doctriage_shared.errors import Conflict, NotFound, UsageError
 from doctriage_shared.records import Reason
@@ -19,7 +19,7 @@ from doctriage_workers.runtime import Runtime
 MAX_REVIEWER_LENGTH = 200
 REOPENED = Reason("reopened", "it was reopened")
 
-_NOW, _REVIEWER = bindparam("now"), bindparam("reviewer")
+_NOW, _REVIEWER = bindparam("now", type_=Double), bindparam("reviewer", type_=Text)
 _SIBLING = assignments.alias()
 _FREE = (
     select(assignments)

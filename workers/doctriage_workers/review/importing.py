@@ -44,7 +44,7 @@ def import_corpus(
     row: TaskRow,
     corpus: Corpus,
     random_sample: bool,
-    advance: Callable[[int], None],
+    advance: Callable[[int], object],
 ) -> Imported:
     """Reviews without gold are merged if they are enough and agree, and else wait in review."""
     imported = Imported([], [])
@@ -72,7 +72,7 @@ def _read(
     runtime: Runtime,
     corpus: Corpus,
     problems: list[tuple[str, str]],
-    advance: Callable[[int], None],
+    advance: Callable[[int], object],
 ) -> Iterator[tuple[_Item, Content]]:
     """Answers are typed with their document, which settles their dates and anchors their spans."""
     read = read_sources(runtime.readers, corpus.documents.values())
