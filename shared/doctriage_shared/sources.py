@@ -100,6 +100,7 @@ def sources_in_file(path: Path, name: str) -> Iterator[Source]:
 
 def _batch(path: Path, name: str) -> Iterator[Source]:
     bad: list[Source] = []
+    number = 0
 
     def refuse(number: int, problem: str) -> None:
         bad.append(Source(_storable(f"{name}:{number}"), TEXT, problem=_storable(problem)))
@@ -121,6 +122,8 @@ def _batch(path: Path, name: str) -> Iterator[Source]:
                 refuse(number, f'{path} line {number}: "candidate_targets" must be a list of names')
     except UsageError as error:
         bad.append(Source(_storable(name), TEXT, problem=_storable(str(error))))
+    if not (number or bad):
+        bad.append(Source(_storable(name), TEXT, problem="the file is empty"))
     yield from bad
 
 

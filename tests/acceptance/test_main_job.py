@@ -46,11 +46,12 @@ def test_bad_files_get_a_message_each_and_the_rest_goes_on(home, tmp_path):
     (folder / "empty.txt").touch()
     (folder / "cut.pdf").write_bytes(b"%PDF-1.7\n1 0 obj")
     (folder / "batch.jsonl").write_text('{"id": "a", "text": "Total: 3"}\n{oops\n')
+    (folder / "none.jsonl").touch()
     with (folder / "huge.txt").open("wb") as file:
         file.truncate(201 * 2**20)
     done = cli("run", folder, "--task", "invoice", exits=1)
-    assert "2 in review, 4 failed" in done.stdout
-    for name in ("empty.txt: ", "cut.pdf: ", "batch.jsonl:2: ", "huge.txt: "):
+    assert "2 in review, 5 failed" in done.stdout
+    for name in ("empty.txt: ", "cut.pdf: ", "batch.jsonl:2: ", "none.jsonl: ", "huge.txt: "):
         assert done.stderr.count(name) == 1
 
 

@@ -152,8 +152,8 @@ names = Table(
     owner("document"),
     needed("name", Text),
     Index("names_by_document", "document_id"),
-    # A hash, since a name can be longer than PostgreSQL's trees allow.
-    Index("names_by_name", "name", postgresql_using="hash"),
+    # On PostgreSQL the migration makes it a hash, as a name can be longer than a tree allows.
+    Index("names_by_name", "name"),
 )
 
 originals = Table(
