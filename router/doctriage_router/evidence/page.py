@@ -91,7 +91,10 @@ class Page:
         while begin and self.text[begin - 1].isalpha() and start - begin < 2 * _REACH:
             begin -= 1
         words = list(_LETTERS.finditer(self.text, begin, end))[-_LABEL_WORDS:]
-        return self.text[words[0].start() : words[-1].end()] if label and words else ""
+        if not label or not words:
+            return ""
+        printed, end = self.text[words[0].start() : words[-1].end()], words[-1].end()
+        return f"{printed})" if "(" in printed and self.text.startswith(")", end) else printed
 
     def rivals(self, kind: Kind) -> list[Rival]:
         """The distinct values of a kind. A number competes with amounts, if the page has any."""

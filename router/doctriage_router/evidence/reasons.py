@@ -1,13 +1,15 @@
 """A judgement put into words for a clerk."""
 
+import re
 from collections.abc import Iterator
 from heapq import nsmallest
 from typing import Any
 
-from doctriage_router.evidence.dossier import ROWS, agree
+from doctriage_router.evidence.dossier import ROWS, Offer, agree
 from doctriage_router.evidence.formats import format_fault
 from doctriage_router.evidence.judgement import Judgement, Weighed
-from doctriage_router.evidence.page import Rival, naming
+from doctriage_router.evidence.memory import fact
+from doctriage_router.evidence.page import WORD, Rival, naming
 from doctriage_router.evidence.recollection import Recollection
 from doctriage_router.evidence.rules import Choice, show
 from doctriage_router.evidence.sighting import close_rival
@@ -22,6 +24,8 @@ MOST_TABLE_DOUBTS = 200
 _DOUBTFUL = 0.9
 _TELLING = -0.25
 _WORTH_RIVALS = 0.98
+_WORDS_BESIDE = ("open_start", "open_end", "runs_on")
+_CODE = re.compile(r"[A-Z]{3}|(?=\S*\d)\S+")
 
 
 def doubts(judgement: Judgement) -> tuple[Doubt, ...]:
@@ -81,10 +85,17 @@ def _worst(signs: Signs, weights: Signs, table: dict[str, Sign]) -> str | None:
     return name if weight < _TELLING else None
 
 
+def _worth_saying(offer: Offer) -> Signs:
+    """Words beside a one-word code do not make it look cut short, as they do a name."""
+    if isinstance(offer.value, str) and _CODE.fullmatch(offer.value):
+        return {name: size for name, size in offer.signs.items() if name not in _WORDS_BESIDE}
+    return offer.signs
+
+
 def _against(judgement: Judgement, choice: Choice, weighed: Weighed) -> Iterator[Reason]:
     (path, field, _), offer, _ = choice
     weights = judgement.weights.of_cell(field.name, judgement.case.witnesses)
-    sign = _worst(offer.signs, weights, CELL_SIGNS)
+    sign = _worst(_worth_saying(offer), weights, CELL_SIGNS)
     if sign and field is ROWS:
         yield Reason(sign, CELL_SIGNS[sign].says)
     elif sign:
@@ -118,6 +129,9 @@ def _details(seen: Recollection, choice: Choice, weighed: Weighed, sign: str) ->
         details["rival_label"] = f" ({show(printed)})" if printed else ""
     if sign == "likelier_line" and (line := seen.likeliest_line(field, place)):
         details["line"] = show(line[1])
+    if sign == "stray_word":
+        odds = lambda word: seen.recall.odds(fact(field.name, "word", word.casefold()))  # noqa: E731
+        details["stray"] = show(min(WORD.findall(str(offer.value)), key=odds, default=""))
     if sign in ("close_rival", "superseded"):
         details["close"] = show(close_rival(page, field, offer.value))
     return details

@@ -100,7 +100,7 @@ CELL_SIGNS = {
     "follows": Sign(1.0, "seems to come from another column"),
     "likelier_line": Sign(-0.6, "is less like the confirmed values than {line}"),
     "runs_on": Sign(-0.4, 'may be cut short: the page has "{around}"'),
-    "stray_word": Sign(-0.5, "has a word that is seldom a part of it"),
+    "stray_word": Sign(-0.5, "may hold too much: confirmed values seldom have {stray}"),
     # Whether the tables have all their rows and no others.
     "rows": Sign(3.5),
     "rows_left": Sign(-0.5, _LINES_LEFT),

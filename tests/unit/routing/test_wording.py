@@ -27,6 +27,7 @@ def test_a_path_reads_as_words(path, shown):
     [
         ("Zwischensumme:  16.40", "Zwischensumme"),
         ("Liefer-/Leistungsdatum 16.40", "Liefer-/Leistungsdatum"),
+        ("Total (incl. VAT): 16.40", "Total (incl. VAT)"),
         ("Größe\n16.40", "Größe"),
         ("Gesamtbetrag:16.40", "Gesamtbetrag"),
         ("Menge   Einzelpreis   Rest\n2       16.40", "Einzelpreis"),
@@ -44,3 +45,11 @@ def test_a_reason_quotes_the_label_of_a_likelier_value_in_full():
     outcome = alone(page, changed(gold, issue_date=gold["due_date"]), trained())
     texts = [reason.text for reason in outcome.reasons if reason.path == ("issue_date",)]
     assert any('"Issued electronically"' in text or '"Pay by"' in text for text in texts), texts
+
+
+def test_a_code_between_words_is_not_said_to_be_cut_short_but_a_name_is():
+    page, gold = invoice(501, seller="Alder Tools")
+    text = page.text.replace("Invoice number: INV-10501", "Our INV-10501 of today")
+    text = text.replace("Alder Tools", "Great Alder Tools and Sons")
+    reasons = alone(Content(text), gold).reasons
+    assert [reason.path for reason in reasons if "cut short" in reason.text] == [("seller",)]
