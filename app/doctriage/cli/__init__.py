@@ -1,5 +1,6 @@
 """The command line. Exit 0: done; 1: documents failed or are left pending; 2: wrong use."""
 
+import gc
 import os
 import sys
 from typing import Annotated
@@ -77,6 +78,8 @@ def _before(
 def main() -> None:
     # The matrices here are small, and threads that spin over them slow everything else.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    # A document makes thousands of small objects and next to no cycles.
+    gc.set_threshold(20_000)
     try:
         app(prog_name="doctriage")
     except Exception as error:

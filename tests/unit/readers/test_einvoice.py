@@ -2,6 +2,7 @@ import pytest
 
 from doctriage_shared.tasks.load import load_task, parse_task
 from doctriage_workers.extractors.einvoice import from_embedded
+from doctriage_workers.extractors.extractor import Reply
 from doctriage_workers.readers.formats import read
 from tests.unit.readers.samples import cii, email, lines, pdf, ubl, with_attachment
 
@@ -47,7 +48,7 @@ def task_of(*names):
 )
 def test_each_syntax_fills_the_invoice_bare_or_within_a_pdf(xml):
     for content in (read(xml, ".xml"), hybrid(PAGE.values(), xml)):
-        assert from_embedded(TASK, content) == (INVOICE, ())
+        assert from_embedded(TASK, content) == Reply(INVOICE)
 
 
 @pytest.mark.parametrize("unprinted", sorted(PAGE.keys() - {"total"}))

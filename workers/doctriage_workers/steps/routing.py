@@ -143,8 +143,16 @@ def _record(tx: Transaction, lease: Lease, routed: Sequence[Routed], model: Mode
         assignments.close_sample_from(tx, min(left))
     assignments.follow(tx, [key for key, change in changes.items() if "state" in change])
     for dossier in (r.dossier for r in routed if r.step is None):
-        gold = tx.task.typed(dossier.document.gold, dossier.content).data
-        remember(tx, dossier.document, dossier.content, gold, dossier.document.true_level)
+        _remember_gold(tx, dossier)
+
+
+def _remember_gold(tx: Transaction, dossier: Dossier) -> None:
+    """Imported gold had no draft, so its sender's record goes by the first fixed rung's answer."""
+    document, made = dossier.document, dossier.extractions
+    gold = tx.task.typed(document.gold, dossier.content).data
+    first = next((made[r.name] for r in tx.row.ladder if not r.learns and r.name in made), None)
+    level = document.true_level or (first and tx.task.score(first.data, gold).level)
+    remember(tx, document, dossier.content, gold, level)
 
 
 def _leaves_sample(routed: Routed) -> bool:
