@@ -16,7 +16,8 @@ def hold_out(
     folds = split(examples, "group", count := round(1 / share), seed)
     if len(folds) < count:
         folds = split(examples, "random", count, seed)
-    held = set(folds[-1] if folds else ())
+    telling = [fold for fold in folds if any(any(marked[number].markups) for number in fold)]
+    held = set((telling or folds or [[]])[-1])
     return (
         [each for number, each in enumerate(marked) if number not in held],
         [each for number, each in enumerate(marked) if number in held],
