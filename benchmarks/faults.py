@@ -156,7 +156,7 @@ def _work(triage, chaos, count, seconds, between):
         while sender.is_alive():
             time.sleep(between)
             chaos.strike()
-        deadline = time.time() + 600
+        deadline = time.time() + 60 + seconds
         while patiently(triage.status).states["pending"] and time.time() < deadline:
             time.sleep(0.5)
     finally:

@@ -1,3 +1,5 @@
+import itertools
+import json
 import time
 
 import pytest
@@ -119,10 +121,8 @@ def test_rate_limit_that_lets_calls_through_never_ends_the_run(provider, triage,
     from doctriage_shared.store import lanes
 
     monkeypatch.setattr(lanes, "PATIENCE", 3)
-    provider.delay = 0.1
-    provider.answer = lambda a: (
-        answer(a) if len(provider.asked) % 2 else Failure(429, retry_after="1")
-    )
+    refusals = itertools.cycle([None, Failure(429, retry_after="1")])
+    provider.answer = lambda asked: next(refusals) or Say(json.dumps(answer(asked)), delay=0.1)
     assert triage.run(sources(range(16)), TASK, extractors=HOSTED).ok
 
 

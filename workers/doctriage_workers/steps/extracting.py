@@ -70,7 +70,7 @@ def _extract(runtime: Runtime, lease: Lease) -> None:
         dossiers = load_dossiers(connection, row, lease.steps)
         names = load_names(connection, lease.steps)
         published = runtime.published(connection, row)
-        shown = {key: _examples(connection, lease, extractor.rung, key) for key in lease.steps}
+        shown = {key: _examples(connection, lease, key) for key in lease.steps}
     made = {}
     for dossier in dossiers:
         key = dossier.document.id
@@ -97,9 +97,10 @@ def _extract(runtime: Runtime, lease: Lease) -> None:
 
 def _check_unchanged(ours: Rung, ladder: Sequence[Rung]) -> None:
     for rung in (rung for rung in ladder if rung.name == ours.name):
-        if rung.server != ours.server:
+        # A worker may choose the server where the user named none, but never undo their choice.
+        if rung.server not in ("", ours.server):
             raise Blocked(
-                f"documents were given to {rung.recipient}, but here it is at {ours.server}: "
+                f"documents were given to {rung.recipient}, but this worker would call another: "
                 "set its base URL, or name it again with --extractor"
             )
         if rung.version != ours.version:
@@ -112,9 +113,7 @@ def _repeats(dossier: Dossier, made: dict[int, Extraction]) -> bool:
     return old is not None and (old.data, old.problems) == (new.data, new.problems)
 
 
-def _examples(
-    connection: Connection, lease: Lease, rung: Rung, document_id: int
-) -> dict[str, Solved]:
+def _examples(connection: Connection, lease: Lease, document_id: int) -> dict[str, Solved]:
     """The chosen gold that still exists, less any that was never given to this extractor."""
     wanted = lease.steps[document_id].examples
     if not wanted:
@@ -125,10 +124,11 @@ def _examples(
         .where(documents.c.uid.in_(wanted), documents.c.id != document_id)
         .where(documents.c.task_id == lease.row.id, documents.c.gold.is_not(None))
     )
+    recipients = {rung.recipient for rung in lease.row.ladder if rung.name == lease.lane.extractor}
     found = {
         gold.uid: Solved(gold.content, lease.task.typed(gold.gold, gold.content).data)
         for gold in connection.execute(chosen)
-        if not rung.hosted or rung.recipient in gold.given_to
+        if not lease.hosted or recipients & set(gold.given_to)
     }
     return {uid: found[uid] for uid in wanted if uid in found}
 

@@ -58,7 +58,9 @@ class Provider(ABC, Generic[Client]):
 
     @property
     def host(self) -> str:
-        return (urlsplit(self.url).hostname or "") if _is_web_address(self.url) else ""
+        """That of the user's own server, or "" for the provider's."""
+        is_set = self.is_own_server and _is_web_address(self.url)
+        return (urlsplit(self.url).hostname or "") if is_set else ""
 
     def check(self) -> None:
         if not _is_web_address(self.url):
