@@ -84,7 +84,7 @@ class Triage:
     ) -> list[Queued]:
         """Store documents for workers to take up. Once this returns, they cannot be lost."""
         sources = _sources(documents)
-        row = set_up(self.runtime, task, options)
+        row = set_up(self.runtime, task, options, wake=False)
         return [queued(each) for each in self._enter(row, sources, urgent)]
 
     def run(

@@ -41,9 +41,17 @@ _WORK = {
 def declare_actors(broker: dramatiq.Broker, runtime: Runtime, stopping: threading.Event) -> None:
     sizes: dict[int, int] = defaultdict(lambda: FIRST_BATCH)
 
+    lanes: dict[int, AnyRow] = {}
+
+    def find_lane(lane_id: int) -> AnyRow | None:
+        """For its task and its queue, which never change."""
+        if lane_id not in lanes and (found := steps.find_lane(runtime.store, lane_id)):
+            lanes[lane_id] = found
+        return lanes.get(lane_id)
+
     def act(lane_id: int, ticket: int) -> None:
         try:
-            lane = None if stopping.is_set() else steps.find_lane(runtime.store, lane_id)
+            lane = None if stopping.is_set() else find_lane(lane_id)
             if lane and lane.queue == "train":
                 training.on_message(runtime, lane, ticket)
             elif lane:

@@ -87,7 +87,9 @@ class Crew:
         post = Post(runtime.settings)
         declare_actors(post.broker, runtime, stopping)
         # Each queue has its own threads, so that slow calls to a model never hold up routing.
-        threads = {"label": 2, "route": 1, "extract": runtime.settings.concurrency, "train": 1}
+        # Spare ones do the bookkeeping before and after a call while every slot is in use.
+        callers = runtime.settings.concurrency * 3 // 2
+        threads = {"label": 2, "route": 1, "extract": callers, "train": 1}
         workers = [
             Worker(
                 post.broker,

@@ -38,6 +38,7 @@ class Runtime:
         self.store = Store(settings)
         self.readers = ReaderPool(settings.read_seconds)
         self.leases = Leases(self.store, settings.lease_seconds)
+        self.call_slots = threading.Semaphore(settings.concurrency)
         self.progress = threading.Event()
         """Set whenever an actor of this process has done something."""
         self.store_fault: StoreUnavailable | None = None

@@ -41,11 +41,26 @@ class Options(TypedDict, total=False):
 
 
 def set_up(
-    runtime: Runtime, named: TaskLike, options: Options, *, simulated: bool = False
+    runtime: Runtime,
+    named: TaskLike,
+    options: Options,
+    *,
+    simulated: bool = False,
+    wake: bool = True,
 ) -> TaskRow:
+    """Without `wake`, a call that changes nothing leaves a blocked extractor as it is."""
     if unknown := options.keys() - Options.__annotations__.keys():
         raise UsageError(f"unknown option {', '.join(sorted(unknown))}")
     task, stored = resolve(runtime.store, named)
+    same = stored is not None and task.spec == runtime.store.task_of(stored).spec
+    if (
+        stored
+        and same
+        and not (
+            wake or simulated or stored.simulated or any(v is not None for v in options.values())
+        )
+    ):
+        return stored
     ladder = _ladder(runtime, task, options.get("extractors"), stored)
     _policy(options, Policy())
     if _cap(options.get("max_spend"), None) is not None:
@@ -111,9 +126,8 @@ def resolve(store: Store, named: TaskLike) -> tuple[Task, TaskRow | None]:
     if named is None and not rows:
         raise UsageError("name a task with --task: a built-in one, a task file or a JSON Schema")
     if named is None or (isinstance(named, str) and named in rows):
-        row = store.named(named)
-        with store.read() as connection:
-            return store.task(connection, row.spec_id), row
+        row = store.named(named, list(rows.values()))
+        return store.task_of(row), row
     if isinstance(named, dict):
         named = parse_task(named, "task")
     task = named if isinstance(named, Task) else load_task(named)

@@ -1,16 +1,20 @@
 """Connections to SQLite and PostgreSQL, set up so that what is committed survives a power cut."""
 
 import sqlite3
+import time
+from functools import partial
 from typing import Any
 
 from sqlalchemy import URL, Connection, Engine, create_engine, event, make_url
-from sqlalchemy.exc import ArgumentError
+from sqlalchemy.exc import ArgumentError, DisconnectionError
+from sqlalchemy.pool import ConnectionPoolEntry
 
 from doctriage_shared.errors import UsageError
 from doctriage_shared.settings import DATABASE_FILE, Settings
 
 BUSY_SECONDS = 60
 
+_IDLE_SECONDS = 0.5
 _DRIVERS = {"postgres": "postgresql+psycopg", "postgresql": "postgresql+psycopg"}
 
 
@@ -19,9 +23,10 @@ def open_engine(settings: Settings) -> Engine:
     # Errors must not quote their parameters, which hold users' text.
     options: dict[str, Any] = {"hide_parameters": True, "pool_size": 8, "pool_timeout": 120}
     if url.get_backend_name() == "postgresql":
-        return create_engine(
-            url, pool_pre_ping=True, max_overflow=8, connect_args={"connect_timeout": 10}, **options
-        )
+        engine = create_engine(url, max_overflow=8, connect_args={"connect_timeout": 10}, **options)
+        event.listen(engine, "checkin", _note_use)
+        event.listen(engine, "checkout", partial(_ping_if_idle, engine))
+        return engine
     engine = create_engine(
         url,
         max_overflow=-1,
@@ -36,6 +41,20 @@ def begin(connection: Connection, write: bool) -> None:
     """Start a transaction. SQLite's must take the write lock now, or fail later without waiting."""
     if connection.dialect.name == "sqlite":
         connection.exec_driver_sql("BEGIN IMMEDIATE" if write else "BEGIN")
+
+
+def _note_use(_: Any, entry: ConnectionPoolEntry) -> None:
+    entry.info["used"] = time.monotonic()
+
+
+def _ping_if_idle(engine: Engine, connection: Any, entry: ConnectionPoolEntry, _: Any) -> None:
+    """The server may have restarted meanwhile. A busy connection is spared the round trip."""
+    now = time.monotonic()
+    if now - entry.info.get("used", now) > _IDLE_SECONDS:
+        try:
+            engine.dialect.do_ping(connection)
+        except engine.dialect.loaded_dbapi.Error as error:
+            raise DisconnectionError from error
 
 
 def _url(settings: Settings) -> URL:

@@ -46,6 +46,7 @@ _REFUSALS = delete(documents).where(
     documents.c.name.in_(bindparam("names", expanding=True)),
     ~exists().where(originals.c.document_id == documents.c.id),
 )
+_ADD = documents.insert().returning(documents.c.uid, documents.c.id)
 _NAMES = select(names.c.document_id, names.c.name).where(names.c.document_id.in_(DOCUMENT_IDS))
 
 
@@ -100,9 +101,8 @@ def admit(
             new.setdefault(arrival.uid, arrival)
     shared = {"task_id": tx.row.id, "urgent": urgent, "given_to": hosted, "at": tx.now}
     rows = [shared | _new_row(tx, arrival, draw(uid)) for uid, arrival in new.items()]
-    insert_all(tx.connection, documents, rows)
-    if new:
-        ids |= {made.uid: made.id for made in tx.execute(_KNOWN, {"uids": list(new)})}
+    if rows:
+        ids |= dict(tx.execute(_ADD, rows).all())
     readable = {ids[uid]: arrival.data for uid, arrival in new.items() if not arrival.problem}
     insert_all(
         tx.connection, originals, [{"document_id": d, "bytes": b} for d, b in readable.items()]

@@ -11,8 +11,8 @@ from typing import Any, Literal, NamedTuple, TypeAlias
 from sqlalchemy import bindparam, delete, select, update
 
 from doctriage_shared.chunks import chunks
-from doctriage_shared.store.sql import DOCUMENT_IDS, AnyRow, insert_all, update_all
-from doctriage_shared.store.store import Store, TaskRow, Transaction
+from doctriage_shared.store.sql import DOCUMENT_IDS, AnyRow, insert_all
+from doctriage_shared.store.store import Lane, Store, TaskRow, Transaction
 from doctriage_shared.store.tables import lanes, steps
 from doctriage_shared.tasks.task import Task
 
@@ -58,10 +58,11 @@ class Lease(NamedTuple):
 _THESE = steps.c.document_id.in_(DOCUMENT_IDS)
 _OURS = (_THESE, steps.c.token == bindparam("lease"))
 _LANE = select(lanes).where(lanes.c.id == bindparam("lane"))
-_LANE_ID = select(lanes.c.id).where(
-    lanes.c.task_id == bindparam("task"),
-    lanes.c.queue == bindparam("queue"),
-    lanes.c.extractor == bindparam("extractor"),
+_RECEIVE = (
+    update(lanes)
+    .where(lanes.c.id == bindparam("lane"), lanes.c.ticket == bindparam("current"))
+    .values(sent_at=None, resends=0)
+    .returning(lanes)
 )
 # An outage or a rate limit that one task has met holds for all. A block may be the task's own.
 _PAUSED = select(lanes.c.id).where(
@@ -83,11 +84,13 @@ _CANCEL = delete(steps).where(_THESE)
 
 
 def lane_id(tx: Transaction, queue: Queue, extractor: str = "") -> int:
-    known = tx.execute(_LANE_ID, {"task": tx.row.id, "queue": queue, "extractor": extractor})
+    lane = Lane(tx.row.id, queue, extractor)
+    if lane in tx.store.lane_ids:
+        return tx.store.lane_ids[lane]
+    known = tx.execute(select(lanes.c.id).filter_by(**lane._asdict())).scalar()
     new = lanes.insert().returning(lanes.c.id)
-    values = {"task_id": tx.row.id, "queue": queue, "extractor": extractor}
-    found: int = known.scalar() or tx.execute(new, values).scalar_one()
-    return found
+    tx.lanes_found[lane] = known or tx.execute(new, lane._asdict()).scalar_one()
+    return tx.lanes_found[lane]
 
 
 def schedule(tx: Transaction, planned: Collection[Next]) -> None:
@@ -120,10 +123,8 @@ def find_lane(store: Store, lane: int) -> AnyRow | None:
 
 def receive(tx: Transaction, lane: int, ticket: int) -> AnyRow:
     """Note that a message has arrived, so that the lane may have another."""
-    current = tx.execute(_LANE, {"lane": lane}).one()
-    if current.ticket == ticket:
-        update_all(tx.connection, lanes, {lane: {"sent_at": None, "resends": 0}})
-    return current
+    current = tx.execute(_RECEIVE, {"lane": lane, "current": ticket}).first()
+    return current or tx.execute(_LANE, {"lane": lane}).one()
 
 
 def claim(store: Store, lane: AnyRow, ticket: int, most: int, seconds: float) -> Lease | None:

@@ -61,6 +61,14 @@ class TaskRow(msgspec.Struct):
     train_until: float
 
 
+class Lane(NamedTuple):
+    """One kind of step for one task."""
+
+    task_id: int
+    queue: str
+    extractor: str
+
+
 class Message(NamedTuple):
     """Tells the actor of a queue that a lane has work."""
 
@@ -79,6 +87,7 @@ class Transaction:
         self.row = row
         self.now = time.time()
         self.lanes_with_work: set[int] = set()
+        self.lanes_found: dict[Lane, int] = {}
 
     @property
     def task(self) -> Task:
@@ -95,6 +104,7 @@ _TASK = select(tasks).where(tasks.c.id == bindparam("task"))
 _LOCKED_TASK = _TASK.with_for_update(key_share=True).where(
     func.set_config("idle_in_transaction_session_timeout", FROZEN_AFTER, True).is_not(None)
 )
+_STORED = select(tasks).where(tasks.c.spec_id > 0).order_by(tasks.c.id)
 _SAVE_TASK = update(tasks).where(tasks.c.id == bindparam("task"))
 # A lane has at most one current message, so a long backlog never fills the broker.
 _ISSUE_TICKET = (
@@ -111,6 +121,8 @@ class Store:
     def __init__(self, settings: Settings) -> None:
         self.engine = open_engine(settings)
         self.send: Callable[[Message], None] | None = None
+        self.lane_ids: dict[Lane, int] = {}
+        """A lane is never changed or dropped, so those seen in a commit are remembered."""
         self._tasks: dict[int, Task] = {}
         # Threads queue here, since SQLite makes a waiting writer sleep and poll.
         self._writer: AbstractContextManager[Any] = (
@@ -127,6 +139,8 @@ class Store:
         with self._explained(), self.engine.connect() as connection:
             begin(connection, write=False)
             yield connection
+            # A rollback would make psycopg forget its prepared statements.
+            connection.commit()
 
     @contextmanager
     def snapshot(self) -> Iterator[Connection]:
@@ -162,6 +176,7 @@ class Store:
                 for lane in (tx.lanes_with_work if self.send else ())
                 for issued in connection.execute(_ISSUE_TICKET, {"lane": lane, "now": tx.now})
             ]
+        self.lane_ids.update(tx.lanes_found)
         for message in messages:
             if send := self.send:
                 send(message)
@@ -183,18 +198,23 @@ class Store:
             self._tasks[spec_id] = make_task(spec.scalar_one())
         return self._tasks[spec_id]
 
+    def task_of(self, row: TaskRow) -> Task:
+        if row.spec_id in self._tasks:
+            return self._tasks[row.spec_id]
+        with self.read() as connection:
+            return self.task(connection, row.spec_id)
+
     def row(self, task_id: int) -> TaskRow:
         with self.read() as connection:
             return TaskRow(*connection.execute(_TASK, {"task": task_id}).one())
 
     def rows(self) -> list[TaskRow]:
-        stored = select(tasks).where(tasks.c.spec_id > 0).order_by(tasks.c.id)
         with self.read() as connection:
-            return [TaskRow(*row) for row in connection.execute(stored)]
+            return [TaskRow(*row) for row in connection.execute(_STORED)]
 
-    def named(self, name: str | None) -> TaskRow:
+    def named(self, name: str | None, rows: list[TaskRow] | None = None) -> TaskRow:
         """The task of that name, or the only one."""
-        rows = self.rows()
+        rows = self.rows() if rows is None else rows
         listed = ", ".join(row.name for row in rows)
         if not rows:
             raise NotFound("nothing is stored here yet: start with `doctriage run`")

@@ -68,7 +68,7 @@ def _extract(runtime: Runtime, lease: Lease) -> None:
     _check_unchanged(extractor.rung, row.ladder)
     with runtime.store.read() as connection:
         dossiers = load_dossiers(connection, row, lease.steps)
-        names = load_names(connection, lease.steps)
+        names = {} if lease.hosted else load_names(connection, lease.steps)
         published = runtime.published(connection, row)
         shown = {key: _examples(connection, lease, key) for key in lease.steps}
     made = {}
@@ -78,7 +78,7 @@ def _extract(runtime: Runtime, lease: Lease) -> None:
         job = Job(
             lease.task,
             dossier.content,
-            tuple(names[key]),
+            tuple(names.get(key, ())),
             tuple(shown[key].values()),
             published.lessons.get(name),
             partial(_images, runtime, dossier),

@@ -9,11 +9,13 @@ from doctriage_shared.content import Content
 from doctriage_shared.records import Reason
 from doctriage_shared.store import steps
 from doctriage_shared.store.dossiers import load_originals
-from doctriage_shared.store.sql import insert_all, update_all
+from doctriage_shared.store.sql import DOCUMENT_IDS, insert_all, update_all
 from doctriage_shared.store.steps import Lease
 from doctriage_shared.store.store import Transaction
 from doctriage_shared.store.tables import contents, documents
 from doctriage_workers.runtime import Runtime
+
+_READ_BEFORE = delete(contents).where(contents.c.document_id.in_(DOCUMENT_IDS))
 
 
 def label(runtime: Runtime, lease: Lease) -> None:
@@ -25,7 +27,7 @@ def label(runtime: Runtime, lease: Lease) -> None:
     with runtime.store.change(lease.row.id) as tx:
         ours = steps.finish(lease, tx)
         done = [key for key in ours if key in read]
-        tx.execute(delete(contents).where(contents.c.document_id.in_(done)))
+        tx.execute(_READ_BEFORE, {"documents": done})
         rows = [{"document_id": k, "content": read[k], "features": features[k]} for k in done]
         insert_all(tx.connection, contents, rows)
         steps.schedule(tx, [lease.then(key, "route", size=len(read[key].text)) for key in done])

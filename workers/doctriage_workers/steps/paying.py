@@ -32,6 +32,7 @@ class Payer:
 
     def __init__(self, runtime: Runtime, lease: Lease, document_id: int) -> None:
         self._store = runtime.store
+        self._slots = runtime.call_slots
         self._lease = lease
         self._for = {"document_id": document_id, "extractor": lease.lane.extractor}
         self._price = runtime.settings.price_of(lease.lane.extractor)
@@ -68,7 +69,8 @@ class Payer:
 
     def _make(self, call_id: int, call: Callable[[], Call]) -> Call:
         try:
-            answer = call()
+            with self._slots:
+                answer = call()
         except (Outage, Blocked):
             with self._store.change(self._lease.row.id) as tx:
                 tx.execute(delete(calls).where(calls.c.id == call_id))
