@@ -3,7 +3,7 @@
 import threading
 import time
 from collections import defaultdict
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 from functools import partial
 from typing import NamedTuple
 
@@ -19,6 +19,8 @@ from doctriage_workers.runtime import Runtime
 from doctriage_workers.steps import extracting, labelling, routing, training
 
 MOST_TRIES = 5
+CALLS_A_MESSAGE = 4
+"""A lane's messages come one after another, too slowly to start each of many hosted calls."""
 FIRST_BATCH, LARGEST_BATCH = 4, 128
 BATCH_SECONDS = 0.25
 """A batch is sized to take about this long: commits are shared, and urgent work waits little."""
@@ -38,7 +40,9 @@ _WORK = {
 }
 
 
-def declare_actors(broker: dramatiq.Broker, runtime: Runtime, stopping: threading.Event) -> None:
+def declare_actors(
+    broker: dramatiq.Broker, runtime: Runtime, served: Collection[str], stopping: threading.Event
+) -> None:
     sizes: dict[int, int] = defaultdict(lambda: FIRST_BATCH)
 
     lanes: dict[int, AnyRow] = {}
@@ -49,13 +53,25 @@ def declare_actors(broker: dramatiq.Broker, runtime: Runtime, stopping: threadin
             lanes[lane_id] = found
         return lanes.get(lane_id)
 
+    def work(lane: AnyRow, ticket: int) -> None:
+        for _ in range(CALLS_A_MESSAGE):
+            size, seconds = sizes[lane.id], runtime.leases.seconds
+            lease = steps.claim(runtime.store, lane, ticket, size, seconds, served)
+            if lease is None:
+                return
+            began = time.monotonic()
+            _perform(runtime, lease)
+            sizes[lane.id] = _next_size(size, len(lease.steps), time.monotonic() - began)
+            if stopping.is_set() or not lease.hosted:
+                return
+
     def act(lane_id: int, ticket: int) -> None:
         try:
             lane = None if stopping.is_set() else find_lane(lane_id)
             if lane and lane.queue == "train":
                 training.on_message(runtime, lane, ticket)
             elif lane:
-                sizes[lane_id] = _work(runtime, lane, ticket, sizes[lane_id])
+                work(lane, ticket)
         except Exception as error:
             if isinstance(error, StoreUnavailable):
                 runtime.store_fault = error
@@ -70,27 +86,27 @@ def declare_actors(broker: dramatiq.Broker, runtime: Runtime, stopping: threadin
     broker.delay_queues.clear()
 
 
-def _work(runtime: Runtime, lane: AnyRow, ticket: int, size: int) -> int:
-    """Returns the size of the lane's next batch."""
-    lease = steps.claim(runtime.store, lane, ticket, size, runtime.leases.seconds)
-    if lease is None:
+def _next_size(size: int, done: int, seconds: float) -> int:
+    if done < size and seconds < BATCH_SECONDS:
         return size
-    work, began = _WORK[lane.queue], time.monotonic()
-    held = Held(lane.task_id, partial(steps.renew, lease), partial(steps.release, lease))
+    # At least two, so that the readers can work side by side.
+    return min(max(int(done * BATCH_SECONDS / max(seconds, 1e-3)), 2), 4 * size, LARGEST_BATCH)
+
+
+def _perform(runtime: Runtime, lease: Lease) -> None:
+    queue, task_id = lease.lane.queue, lease.row.id
+    held = Held(task_id, partial(steps.renew, lease), partial(steps.release, lease))
     most_tries = runtime.settings.max_attempts if lease.hosted else MOST_TRIES
     with runtime.leases.holding(held):
         try:
             if lease.tries >= most_tries:
-                cause = f"the {lane.queue} step broke off {lease.tries} times: see the worker's log"
-                work.give_up(runtime, lease, cause)
+                cause = f"the {queue} step broke off {lease.tries} times: see the worker's log"
+                _WORK[queue].give_up(runtime, lease, cause)
             else:
-                work.perform(runtime, lease)
+                _WORK[queue].perform(runtime, lease)
         except Exception as error:
-            with runtime.store.change(lane.task_id) as tx:
+            with runtime.store.change(task_id) as tx:
                 steps.release(lease, tx, tried=not isinstance(error, StoreUnavailable))
             raise
-    seconds = max(time.monotonic() - began, 1e-3)
-    if len(lease.steps) < size and seconds < BATCH_SECONDS:
-        return size
-    # Two, so that the readers can work side by side.
-    return min(max(int(len(lease.steps) * BATCH_SECONDS / seconds), 2), 4 * size, LARGEST_BATCH)
+        for successor in lease.successors:
+            _perform(runtime, successor)

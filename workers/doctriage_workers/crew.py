@@ -85,7 +85,7 @@ class Crew:
 
         runtime, stopping = self._runtime, threading.Event()
         post = Post(runtime.settings)
-        declare_actors(post.broker, runtime, stopping)
+        declare_actors(post.broker, runtime, queues, stopping)
         # Each queue has its own threads, so that slow calls to a model never hold up routing.
         # Spare ones do the bookkeeping before and after a call while every slot is in use.
         callers = runtime.settings.concurrency * 3 // 2

@@ -80,6 +80,8 @@ def main() -> None:
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     # A document makes thousands of small objects and next to no cycles.
     gc.set_threshold(20_000)
+    # A thread that holds a task's lock must not wait long for its turn between statements.
+    sys.setswitchinterval(0.0005)
     try:
         app(prog_name="doctriage")
     except Exception as error:

@@ -5,15 +5,15 @@ message that is lost, late or doubled changes nothing.
 """
 
 import secrets
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Iterable, Sequence
 from typing import Any, Literal, NamedTuple, TypeAlias
 
-from sqlalchemy import bindparam, delete, select, update
+from sqlalchemy import Connection, bindparam, delete, select, update
 
 from doctriage_shared.chunks import chunks
 from doctriage_shared.store.sql import DOCUMENT_IDS, AnyRow, insert_all
 from doctriage_shared.store.store import Lane, Store, TaskRow, Transaction
-from doctriage_shared.store.tables import lanes, steps
+from doctriage_shared.store.tables import lanes, steps, tasks
 from doctriage_shared.tasks.task import Task
 
 Queue: TypeAlias = Literal["label", "route", "extract", "train"]
@@ -44,6 +44,10 @@ class Lease(NamedTuple):
     steps: dict[int, AnyRow]
     hosted: bool
     """Whether a hosted extractor is to be called, which is done for one document at a time."""
+    carry_on: Collection[str]
+    """The queues whose steps its holder may take straight on, since nothing else waited."""
+    seconds: float
+    successors: "list[Lease]"
 
     @property
     def tries(self) -> int:
@@ -77,9 +81,16 @@ _DUE = (
     .limit(bindparam("most"))
 )
 _TAKE = update(steps).where(_THESE).values(tries=steps.c.tries + 1)
+# As with any lease, the rows in hand count the tries before this one.
+_ADD_LEASED = steps.insert().returning(
+    *steps.c["document_id", "priority", "size", "examples", "outages"],
+    (steps.c.tries - 1).label("tries"),
+)
 _CHANGE_OURS = update(steps).where(*_OURS)
 _FINISH = delete(steps).where(*_OURS).returning(steps.c.document_id)
-_STILL_OURS = select(steps.c.document_id).where(*_OURS)
+_STILL_OURS = (
+    select(tasks.c.spent, tasks.c.max_spend).join_from(steps, lanes).join(tasks).where(*_OURS)
+)
 _CANCEL = delete(steps).where(_THESE)
 
 
@@ -95,19 +106,51 @@ def lane_id(tx: Transaction, queue: Queue, extractor: str = "") -> int:
 
 def schedule(tx: Transaction, planned: Collection[Next]) -> None:
     """Queue steps for documents that have none."""
-    ids = {lane: lane_id(tx, *lane) for lane in {(n.queue, n.extractor) for n in planned}}
-    rows = [
-        {
-            "document_id": step.document_id,
-            "lane_id": ids[step.queue, step.extractor],
-            "priority": step.priority,
-            "size": step.size,
-            "examples": step.examples,
-        }
-        for step in planned
-    ]
+    rows = [_row(tx, step) for step in planned]
     insert_all(tx.connection, steps, rows)
-    tx.lanes_with_work.update(ids.values())
+    tx.lanes_with_work.update(row["lane_id"] for row in rows)
+
+
+def pass_on(lease: Lease, tx: Transaction, planned: Sequence[Next]) -> None:
+    """Queue a lease's next steps. An idle worker leases them at once, which saves a message."""
+    wanted = {(step.queue, step.extractor) for step in planned}
+    if (
+        len(wanted) != 1
+        or planned[0].queue not in lease.carry_on
+        or _is_hosted(tx, planned[0].extractor)
+    ):
+        schedule(tx, planned)
+        return
+    rows = [_row(tx, step) for step in planned]
+    lane = tx.execute(_LANE, {"lane": rows[0]["lane_id"]}).one()
+    if lane.paused_until > tx.now:
+        schedule(tx, planned)
+        return
+    token = secrets.token_hex(8)
+    leased = [row | {"token": token, "due_at": tx.now + lease.seconds, "tries": 1} for row in rows]
+    batch = {step.document_id: step for step in tx.execute(_ADD_LEASED, leased)}
+    changed: dict[str, Any] = {
+        "token": token,
+        "lane": lane,
+        "row": tx.row,
+        "task": tx.task,
+        "steps": batch,
+    }
+    lease.successors.append(lease._replace(**changed, hosted=False, successors=[]))
+
+
+def _row(tx: Transaction, step: Next) -> dict[str, Any]:
+    return {
+        "document_id": step.document_id,
+        "lane_id": lane_id(tx, step.queue, step.extractor),
+        "priority": step.priority,
+        "size": step.size,
+        "examples": step.examples,
+    }
+
+
+def _is_hosted(tx: Transaction, extractor: str) -> bool:
+    return any(rung.hosted and rung.name == extractor for rung in tx.row.ladder)
 
 
 def cancel(tx: Transaction, document_ids: Iterable[int]) -> None:
@@ -127,11 +170,18 @@ def receive(tx: Transaction, lane: int, ticket: int) -> AnyRow:
     return current or tx.execute(_LANE, {"lane": lane}).one()
 
 
-def claim(store: Store, lane: AnyRow, ticket: int, most: int, seconds: float) -> Lease | None:
+def claim(
+    store: Store,
+    lane: AnyRow,
+    ticket: int,
+    most: int,
+    seconds: float,
+    carry_on: Collection[str] = (),
+) -> Lease | None:
     """Lease the lane's first steps, and call for help with the rest."""
     with store.change(lane.task_id) as tx:
         lane = receive(tx, lane.id, ticket)
-        hosted = any(rung.hosted and rung.name == lane.extractor for rung in tx.row.ladder)
+        hosted = _is_hosted(tx, lane.extractor)
         elsewhere = {"extractor": lane.extractor, "now": tx.now}
         if lane.paused_until > tx.now or (hosted and tx.execute(_PAUSED, elsewhere).first()):
             return None
@@ -142,9 +192,11 @@ def claim(store: Store, lane: AnyRow, ticket: int, most: int, seconds: float) ->
             return None
         if len(due) > len(batch):
             tx.lanes_with_work.add(lane.id)
+        if len(due) > 1:
+            carry_on = ()
         token = secrets.token_hex(8)
         tx.execute(_TAKE, {"documents": list(batch), "token": token, "due_at": tx.now + seconds})
-        return Lease(token, lane, tx.row, tx.task, batch, hosted)
+        return Lease(token, lane, tx.row, tx.task, batch, hosted, carry_on, seconds, [])
 
 
 def _batch(due: Iterable[AnyRow]) -> dict[int, AnyRow]:
@@ -165,8 +217,9 @@ def renew(lease: Lease, tx: Transaction, seconds: float) -> None:
     tx.execute(_CHANGE_OURS, _ours(lease) | {"due_at": tx.now + seconds})
 
 
-def is_held(lease: Lease, tx: Transaction) -> bool:
-    return tx.execute(_STILL_OURS, _ours(lease)).first() is not None
+def task_if_held(lease: Lease, connection: Connection) -> AnyRow | None:
+    """The task's spending as it is now, or None if the lease has been lost."""
+    return connection.execute(_STILL_OURS, _ours(lease)).first()
 
 
 def finish(lease: Lease, tx: Transaction) -> list[int]:

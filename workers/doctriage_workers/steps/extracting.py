@@ -152,7 +152,7 @@ def _record(runtime: Runtime, lease: Lease, made: dict[int, Extraction], same: s
         shared = {"extractor": name, "spec_id": lease.row.spec_id, "model_version": version}
         rows = [shared | {"document_id": k, "extraction": made[k], "at": tx.now} for k in new]
         insert_all(tx.connection, extractions, rows)
-        steps.schedule(tx, [lease.then(key, "route") for key in ours])
+        steps.pass_on(lease, tx, [lease.then(key, "route") for key in ours])
         if lease.hosted or lease.lane.trouble:
             lanes.recover(tx, lease.lane.id)
 

@@ -30,7 +30,9 @@ def label(runtime: Runtime, lease: Lease) -> None:
         tx.execute(_READ_BEFORE, {"documents": done})
         rows = [{"document_id": k, "content": read[k], "features": features[k]} for k in done]
         insert_all(tx.connection, contents, rows)
-        steps.schedule(tx, [lease.then(key, "route", size=len(read[key].text)) for key in done])
+        steps.pass_on(
+            lease, tx, [lease.then(key, "route", size=len(read[key].text)) for key in done]
+        )
         _record(tx, {k: Reason("unreadable", str(results[k])) for k in ours if k not in read})
 
 

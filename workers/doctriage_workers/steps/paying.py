@@ -54,17 +54,19 @@ class Payer:
     def _start(self, key: str) -> Call | int:
         """The answer already paid for, or the id of a new attempt."""
         request = self._for | {"request": key}
-        with self._store.change(self._lease.row.id) as tx:
-            if earlier := tx.execute(_ANSWERED, request).scalar():
+        # This needs no lock on the task, and with many calls at once it would queue for it.
+        with self._store.write() as connection:
+            if earlier := connection.execute(_ANSWERED, request).scalar():
                 return msgspec.convert(earlier, Call)
-            if not steps.is_held(self._lease, tx):
+            task = steps.task_if_held(self._lease, connection)
+            if task is None:
                 raise Conflict("the document was deleted, or another worker has taken it over")
-            cap = tx.row.max_spend
+            cap = task.max_spend
             if cap is not None and self._price is None:
                 raise Blocked(unpriced(self._lease.lane.extractor))
-            if cap is not None and tx.row.spent >= cap:
+            if cap is not None and task.spent >= cap:
                 raise Blocked(f"the spending cap of {cap:g} is reached: raise it with --max-spend")
-            call_id: int = tx.execute(_START, request | {"at": tx.now}).scalar_one()
+            call_id: int = connection.execute(_START, request | {"at": time.time()}).scalar_one()
             return call_id
 
     def _make(self, call_id: int, call: Callable[[], Call]) -> Call:

@@ -138,7 +138,7 @@ def _record(tx: Transaction, lease: Lease, routed: Sequence[Routed], model: Mode
     standings.save()
     insert_all(tx.connection, decisions, decided)
     update_all(tx.connection, documents, {key: change for key, change in changes.items() if change})
-    steps.schedule(tx, planned)
+    steps.pass_on(lease, tx, planned)
     if left := [r.dossier.document.draw for r in routed if _leaves_sample(r)]:
         assignments.close_sample_from(tx, min(left))
     assignments.follow(tx, [key for key, change in changes.items() if "state" in change])
