@@ -7,6 +7,7 @@ that filling takes minutes and not hours. Then the same new documents are run in
 import argparse
 import json
 import os
+import re
 import sqlite3
 import statistics
 import subprocess
@@ -77,10 +78,14 @@ def timed(home, *arguments):
         stdout=subprocess.DEVNULL,
         stderr=subprocess.DEVNULL,
     )
-    _, status, usage = os.wait4(process.pid, 0)
-    process.returncode = status
-    assert status == 0, f"{arguments[0]} failed"
-    return time.perf_counter() - began, usage.ru_maxrss / 1024
+    # The kernel's own figure for a child includes what this process held when it forked.
+    peak, status = 0, Path(f"/proc/{process.pid}/status")
+    while process.poll() is None:
+        found = re.search(r"VmHWM:\s+(\d+)", status.read_text())
+        peak = int(found[1]) if found else peak
+        time.sleep(0.005)
+    assert process.returncode == 0, f"{arguments[0]} failed"
+    return time.perf_counter() - began, peak / 1024
 
 
 def seeded(folder, name):

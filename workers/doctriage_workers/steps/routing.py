@@ -151,7 +151,7 @@ def _remember_gold(tx: Transaction, dossier: Dossier) -> None:
     document, made = dossier.document, dossier.extractions
     gold = tx.task.typed(document.gold, dossier.content).data
     first = next((made[r.name] for r in tx.row.ladder if not r.learns and r.name in made), None)
-    level = document.true_level or (first and tx.task.score(first.data, gold).level)
+    level = document.true_level or (tx.task.score(first.data, gold).level if first else None)
     remember(tx, document, dossier.content, gold, level)
 
 
