@@ -33,7 +33,9 @@ def write_corpus(
         raise UsageError(f"cannot write a corpus to {folder}: {error.strerror}") from None
 
 
-def _write_documents(folder: Path, count: int, seed: int, on_progress: Callable[[], object]) -> None:
+def _write_documents(
+    folder: Path, count: int, seed: int, on_progress: Callable[[], object]
+) -> None:
     # reportlab and Babel's locale data load only when there is something to generate.
     from doctriage_trainer.synth.documents import generate
 
