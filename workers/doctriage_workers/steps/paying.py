@@ -45,7 +45,9 @@ class Payer:
             slot = lanes.book_call(self._store, self._lease.lane.extractor, 60 / self._rate)
             time.sleep(max(slot - time.time(), 0))
         started = self._start(key)
-        answer = started if isinstance(started, Call) else self._make(started, call)
+        # The slot is kept until the answer is stored, so a crash loses no more than there are.
+        with self._slots:
+            answer = started if isinstance(started, Call) else self._make(started, call)
         self.tokens_in += answer.tokens_in
         self.tokens_out += answer.tokens_out
         self.cost += self._cost_of(answer)
@@ -71,8 +73,7 @@ class Payer:
 
     def _make(self, call_id: int, call: Callable[[], Call]) -> Call:
         try:
-            with self._slots:
-                answer = call()
+            answer = call()
         except (Outage, Blocked):
             with self._store.change(self._lease.row.id) as tx:
                 tx.execute(delete(calls).where(calls.c.id == call_id))
