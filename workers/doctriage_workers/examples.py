@@ -16,7 +16,9 @@ from doctriage_shared.store.sql import AnyRow
 from doctriage_shared.store.store import Store, TaskRow
 from doctriage_shared.store.tables import contents, documents, reviews, steps
 from doctriage_trainer.promise import counted
+from doctriage_workers import lessons
 from doctriage_workers.extractors.extractor import Solved
+from doctriage_workers.runtime import Runtime
 
 MOST_SAMPLED = 3_000
 MOST_OTHERS = 2_000
@@ -58,6 +60,12 @@ def load_gold(store: Store, row: TaskRow) -> Gold:
                 Example(document.uid, content, features, extractions, data, group, turn)
             )
     return gold
+
+
+def teach_ladder(runtime: Runtime, row: TaskRow, gold: Gold) -> lessons.Taught:
+    """What the task's learning rungs make of its gold."""
+    learners = [runtime.extractor(rung.name) for rung in row.ladder if rung.learns]
+    return lessons.teach(learners, runtime.store.task_of(row), gold.examples, older=gold.older)
 
 
 def _counted_sample(connection: Connection, row: TaskRow) -> list[AnyRow]:

@@ -46,7 +46,7 @@ def write_xlsx(store: Store, row: TaskRow, results: Iterator[Result], path: Path
     """A sheet of documents, and one for each table, so that no total is counted twice."""
     from xlsxwriter import Workbook
 
-    task = _task(store, row)
+    task = store.task_of(row)
     with (
         _flattened(store, row, results) as sheet,
         path.open("wb") as file,
@@ -77,13 +77,8 @@ def _identifying(task: Task, sheet: Sheet) -> list[str]:
 def _flattened(
     store: Store, row: TaskRow, results: Iterator[Result]
 ) -> AbstractContextManager[Sheet]:
-    task = _task(store, row)
+    task = store.task_of(row)
     return flattened(task, with_quotes(store, row, results) if task.spec.spans else results)
-
-
-def _task(store: Store, row: TaskRow) -> Task:
-    with store.read() as connection:
-        return store.task(connection, row.spec_id)
 
 
 class _Worksheet:

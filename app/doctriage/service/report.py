@@ -5,8 +5,7 @@ from doctriage_shared.store.store import TaskRow
 from doctriage_trainer.report import render_report
 from doctriage_trainer.study.options import Options, choose_losses
 from doctriage_trainer.study.study import run_study
-from doctriage_workers.examples import load_gold
-from doctriage_workers.lessons import teach
+from doctriage_workers.examples import load_gold, teach_ladder
 from doctriage_workers.runtime import Runtime
 
 
@@ -18,10 +17,7 @@ def report_on(
     progress: Meter,
 ) -> str:
     options = Options(losses=choose_losses(None, review_cost, error_cost))
-    with runtime.store.read() as connection:
-        task = runtime.store.task(connection, row.spec_id)
-    gold = load_gold(runtime.store, row)
-    learners = [runtime.extractor(rung.name) for rung in row.ladder if rung.learns]
-    examples = teach(learners, task, gold.examples, older=gold.older).examples
+    task = runtime.store.task_of(row)
+    examples = teach_ladder(runtime, row, load_gold(runtime.store, row)).examples
     results = run_study(task, row.ladder, row.policy, examples, options, meter=progress)
     return render_report(results.study)

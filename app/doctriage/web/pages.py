@@ -85,8 +85,7 @@ def documents(
     if (row := _chosen(request, task)) is None:
         return _page(request, "empty", None)
     listing = search(request.store, row, q, only, before)
-    with request.store.read() as connection:
-        has_spans = request.store.task(connection, row.spec_id).spec.spans
+    has_spans = request.store.task_of(row).spec.spans
     formats = ["xlsx", "csv", "jsonl", *(["html"] if has_spans else [])]
     asked = {"q": q, "only": only, "states": STATES}
     return _page(request, "documents", row.name, listing=listing, formats=formats, **asked)

@@ -96,8 +96,8 @@ _CANCEL = delete(steps).where(_THESE)
 
 def lane_id(tx: Transaction, queue: Queue, extractor: str = "") -> int:
     lane = Lane(tx.row.id, queue, extractor)
-    if lane in tx.store.lane_ids:
-        return tx.store.lane_ids[lane]
+    if found := tx.store.lane_ids.get(lane) or tx.lanes_found.get(lane):
+        return found
     known = tx.execute(select(lanes.c.id).filter_by(**lane._asdict())).scalar()
     new = lanes.insert().returning(lanes.c.id)
     tx.lanes_found[lane] = known or tx.execute(new, lane._asdict()).scalar_one()
@@ -129,14 +129,9 @@ def pass_on(lease: Lease, tx: Transaction, planned: Sequence[Next]) -> None:
     token = secrets.token_hex(8)
     leased = [row | {"token": token, "due_at": tx.now + lease.seconds, "tries": 1} for row in rows]
     batch = {step.document_id: step for step in tx.execute(_ADD_LEASED, leased)}
-    changed: dict[str, Any] = {
-        "token": token,
-        "lane": lane,
-        "row": tx.row,
-        "task": tx.task,
-        "steps": batch,
-    }
-    lease.successors.append(lease._replace(**changed, hosted=False, successors=[]))
+    lease.successors.append(
+        Lease(token, lane, tx.row, tx.task, batch, False, lease.carry_on, lease.seconds, [])
+    )
 
 
 def _row(tx: Transaction, step: Next) -> dict[str, Any]:

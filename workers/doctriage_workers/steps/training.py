@@ -63,8 +63,7 @@ def _extend(token: str | None, tx: Transaction, seconds: float = 0) -> None:
 
 def _train(runtime: Runtime, row: TaskRow) -> Refit:
     from doctriage_trainer.fit import fit, is_worse
-    from doctriage_workers.examples import load_gold
-    from doctriage_workers.lessons import teach
+    from doctriage_workers.examples import load_gold, teach_ladder
 
     extend = partial(_extend, row.train_token)
     with runtime.leases.holding(Held(row.id, extend, extend)):
@@ -72,8 +71,7 @@ def _train(runtime: Runtime, row: TaskRow) -> Refit:
             task = runtime.store.task(connection, row.spec_id)
             current = runtime.published(connection, row).model
         gold = load_gold(runtime.store, row)
-        learners = [runtime.extractor(rung.name) for rung in row.ladder if rung.learns]
-        examples, lessons = teach(learners, task, gold.examples, older=gold.older)
+        examples, lessons = teach_ladder(runtime, row, gold)
         model = fit(task, row.ladder, row.policy, examples, accepting=row.accepts)
         skills = task.learn_reviewers(gold.opinions)
     count = sum(example.gold is not None for example in examples)
