@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from doctriage.cli.output import print_json, progress, show, tell
+from doctriage.cli.output import counted, print_json, progress, show, tell
 
 if TYPE_CHECKING:
     from doctriage_shared.agreement.measures import Measures
@@ -26,7 +26,7 @@ def reconcile(
         bool, typer.Option("--conflicts", help="Add each document's conflicts to its line.")
     ] = False,
 ) -> None:
-    """Merge a corpus's reviews into one gold, and print a JSON line for each document."""
+    """Merge a corpus's reviews, and print the gold as JSON lines."""
     from doctriage_shared.settings import Settings
     from doctriage_workers import crowd
 
@@ -47,7 +47,7 @@ def agreement(
     ] = None,
     as_json: Annotated[bool, typer.Option("--json", help="Print the figures as JSON.")] = False,
 ) -> None:
-    """Measure how far a corpus's reviewers agree, and an extractor's relative accuracy."""
+    """Measure how far reviewers agree, and an extractor with them."""
     from doctriage_shared.settings import Settings
     from doctriage_workers import crowd
 
@@ -71,8 +71,8 @@ def finish(remarks: "Remarks") -> None:
 
 def _show(figures: "Agreement") -> None:
     show(
-        f"{figures.reviews:,} reviews of {figures.documents:,} documents, "
-        f"{figures.conflicts:,} of them with conflicts. "
+        f"{figures.reviews} reviews of {counted(figures.documents, 'document')}, "
+        f"{figures.conflicts} of them with conflicts. "
         f"Krippendorff's alpha {_cell(figures.alpha)}, MHA {_cell(figures.MHA)}."
     )
     sides = {"merged gold": figures.against_merged, "single reviewers": figures.against_single}

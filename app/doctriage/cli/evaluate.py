@@ -39,7 +39,7 @@ def evaluate(
     predictions: Annotated[Path | None, Option(help="Write the out-of-fold answers.")] = None,
     as_json: AsJson = False,
 ) -> None:
-    """Measure extractors against gold: what can skip review, what is hard, what it costs."""
+    """Measure extractors on gold: what can skip review, at what cost."""
     from msgspec.structs import asdict
 
     from doctriage_shared.jsonfiles import write_jsonl

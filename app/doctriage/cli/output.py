@@ -23,7 +23,12 @@ def show(text: str) -> None:
 
 
 def tell(text: str) -> None:
+    sys.stdout.flush()
     print(text.translate(_CONTROLS), file=sys.stderr)
+
+
+def counted(count: int, noun: str) -> str:
+    return f"{count} {noun}{'s' * (count != 1)}"
 
 
 @contextmanager

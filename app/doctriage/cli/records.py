@@ -14,7 +14,7 @@ from doctriage.cli.reports import report_history, report_status
 
 
 def status(task: o.StoredTask = None, as_json: o.AsJson = False) -> None:
-    """Show where the documents stand, what is promised and what was spent."""
+    """Show the documents' states, the promise and the spending."""
     with o.open_triage() as triage:
         report_status(triage.status(task), as_json)
 
@@ -38,6 +38,8 @@ def export(
     from doctriage_shared.errors import UsageError
 
     suffix = output.suffix[1:].lower() if output else ""
+    if not format and suffix not in ("", *FORMATS):
+        tell(f"Writing JSON lines: --format also takes {', '.join(list(FORMATS)[1:])}.")
     format = (format or (suffix if suffix in FORMATS else "jsonl")).lower()
     if output is None and format == "corpus":
         output = Path("corpus")
@@ -55,6 +57,8 @@ def export(
                 triage.export_to(Path(folder, "export"), format, task, all=everything, since=since)
                 with Path(folder, "export").open("rb") as file:
                     shutil.copyfileobj(file, sys.stdout.buffer)
+        if not everything and since is None and not next(triage.export(task), None):
+            tell("No document is accepted or reviewed yet. --all adds the drafts.")
 
 
 def explain(id: o.DocumentId, task: o.StoredTask = None, as_json: o.AsJson = False) -> None:
@@ -104,7 +108,7 @@ def move(url: Annotated[str, Argument(help="An empty database: postgresql://..."
 
 
 def health() -> None:
-    """Exit with 0 if the database, and Redis if one is set, can be reached."""
+    """Exit with 0 if the database and any Redis can be reached."""
     with o.open_triage() as triage:
         triage.check_health()
     show("ok")

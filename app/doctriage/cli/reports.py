@@ -4,7 +4,7 @@ from typing import TYPE_CHECKING
 
 from typer import Exit
 
-from doctriage.cli.output import print_json, show, tell
+from doctriage.cli.output import counted, print_json, show, tell
 
 if TYPE_CHECKING:
     from doctriage.service.history import History
@@ -16,8 +16,7 @@ _WORDS = {"review": "in review"}
 
 def counts(states: dict[str, int]) -> str:
     said = [f"{count} {_WORDS.get(state, state)}" for state, count in states.items() if count]
-    total = sum(states.values())
-    return f"{total} document{'s' * (total != 1)}" + (f": {', '.join(said)}" if said else "")
+    return counted(sum(states.values()), "document") + (f": {', '.join(said)}" if said else "")
 
 
 def report_summary(summary: "Summary", status: "Status", as_json: bool) -> None:
@@ -31,6 +30,8 @@ def report_summary(summary: "Summary", status: "Status", as_json: bool) -> None:
     else:
         show(counts(summary.states))
         show(f"{summary.task}: {status.tasks[summary.task].promise}")
+        if summary.failures:
+            tell("Once a cause is mended, `doctriage retry` tries the failed ones again.")
         if summary.states["pending"]:
             tell("Pending documents are kept: the same command carries on.")
         elif summary.states["review"]:

@@ -98,7 +98,7 @@ def retry(
     task: o.StoredTask = None,
     as_json: o.AsJson = False,
 ) -> None:
-    """Try documents again: these, or all that failed, got no answer or wait."""
+    """Try documents again. Without ids: all that failed, got no answer or wait."""
     with o.open_triage() as triage:
         summary = triage.retry(ids, task)
         report_summary(summary, triage.status(summary.task), as_json)
@@ -147,7 +147,7 @@ def replay(
     seed: o.Seed = 0,
     as_json: o.AsJson = False,
 ) -> None:
-    """Stream a corpus through the actors, its gold playing the reviewers."""
+    """Simulate a run on a corpus, its gold playing the reviewers."""
     given = o.task_options(extractors, policy, max_error, confidence, audit)
     with o.open_triage() as triage:
         status = triage.replay(corpus, seed=seed, **given)

@@ -12,6 +12,7 @@ from msgspec import Struct
 
 from doctriage_shared.content import Content
 from doctriage_shared.errors import UsageError
+from doctriage_shared.extras import how_to_install
 from doctriage_shared.spans.span import Span
 from doctriage_shared.tasks.span import SpanTask
 from doctriage_shared.tasks.task import Task
@@ -102,4 +103,4 @@ def check_task(card: Card, folder: Path, task: Task) -> None:
 
 def require_extra() -> None:
     if not (find_spec("torch") and find_spec("transformers")):
-        raise UsageError("the tagger needs torch and transformers: install doctriage[spans]")
+        raise UsageError(f"the tagger needs torch and transformers: {how_to_install('spans')}")
