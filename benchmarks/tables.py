@@ -12,12 +12,12 @@ from typing import NamedTuple
 
 from doctriage_shared.content import Content
 from doctriage_shared.corpus import Corpus
-from doctriage_shared.places import Places
 from doctriage_shared.records import Data
 from doctriage_shared.scoring.cells import score_record
 from doctriage_shared.tasks.record import RecordTask
 from doctriage_shared.tasks.schema import Group, Table
 from doctriage_workers.extractors.extractor import Solved
+from doctriage_workers.extractors.layout.document import Document
 from doctriage_workers.extractors.layout.tables import TableLessons, learn_tables, read_table
 from doctriage_workers.readers.formats import read
 from tests.unit.tables.domains import DOMAINS, HELD_BACK, Domain
@@ -39,8 +39,8 @@ def measure(task: RecordTask, solved: Solved, lessons: TableLessons | None = Non
     tables = {key: node for key, node in task.root.members.items() if isinstance(node, Table)}
     content = Content(solved.content.text, solved.content.pages, solved.content.boxes)
     start = time.process_time()
-    places = Places(content, task.spec.locale)
-    found = {key: read_table(task, table, places, lessons) for key, table in tables.items()}
+    document = Document(task, content)
+    found = {key: read_table(document, table, lessons) for key, table in tables.items()}
     seconds = time.process_time() - start
     rows = {key: each.rows for key, each in found.items()}
     score = score_record(Group("", dict(tables)), rows, solved.gold, task.spec.thresholds).value
@@ -59,7 +59,8 @@ def of_domain(domain: Domain, layouts: int) -> Iterator[tuple[Result, Result]]:
     task = task_of(domain)
     for seed in range(FIRST_SEED, FIRST_SEED + layouts):
         solved = generated(domain, seed)
-        lessons = learn_tables(task, [generated(domain, seed, values=1)])
+        content, gold = generated(domain, seed, values=1)
+        lessons = learn_tables(task, [(Document(task, content), gold)])
         yield measure(task, solved), measure(task, solved, lessons)
 
 

@@ -3,9 +3,9 @@
 from textwrap import dedent
 
 from doctriage_shared.content import Content
-from doctriage_shared.places import Places
 from doctriage_shared.tasks.load import parse_task
-from doctriage_workers.extractors.layout.tables import read_table
+from doctriage_workers.extractors.layout.document import Document
+from doctriage_workers.extractors.layout.tables import learn_tables, read_table
 
 _KINDS = {
     "": {"type": "string"},
@@ -37,7 +37,11 @@ def content_of(text):
 def read(task, text, name="rows", lessons=None):
     task = task_with(rows=array(task)) if isinstance(task, str) else task
     content = content_of(text) if isinstance(text, str) else text
-    return read_table(task, task.tables[name], Places(content), lessons)
+    return read_table(Document(task, content), task.tables[name], lessons)
+
+
+def lessons_from(task, solved):
+    return learn_tables(task, [(Document(task, content), gold) for content, gold in solved])
 
 
 def values(task, text, name="rows", lessons=None):

@@ -6,11 +6,10 @@ from hypothesis import strategies as st
 
 from doctriage_shared.content import Content
 from doctriage_workers.extractors.extractor import Solved
-from doctriage_workers.extractors.layout.tables import learn_tables
 from doctriage_workers.readers.formats import read as read_file
 from tests.unit.tables.domains import DOMAINS
 from tests.unit.tables.layouts import generate, task_of
-from tests.unit.tables.support import INVOICE, read
+from tests.unit.tables.support import INVOICE, lessons_from, read
 
 
 # The later kinds have many headings that only gold can explain.
@@ -52,5 +51,5 @@ def test_mangled_documents_can_be_read_and_learned_from(domain):
         rng, sample = random.Random(seed), generate(domain, seed, count=6, font=None)
         lines = [line[rng.choice([0, 0, 3]) :] for line in sample.data.decode().split("\n")]
         content = Content("\n".join(rng.sample(lines, len(lines)) if seed % 3 else lines))
-        lessons = learn_tables(task, [Solved(content, {"rows": sample.rows})])
+        lessons = lessons_from(task, [Solved(content, {"rows": sample.rows})])
         assert len(read(task, content, lessons=lessons).rows) <= len(lines)

@@ -1,8 +1,16 @@
 import msgspec
 
 from doctriage_workers.extractors.extractor import Solved
-from doctriage_workers.extractors.layout.tables import TableLessons, learn_tables
-from tests.unit.tables.support import INVOICE, array, content_of, problems, task_with, values
+from doctriage_workers.extractors.layout.tables import TableLessons
+from tests.unit.tables.support import (
+    INVOICE,
+    array,
+    content_of,
+    lessons_from,
+    problems,
+    task_with,
+    values,
+)
 
 TASK = task_with(rows=array("state miles# gallons#"))
 
@@ -14,7 +22,7 @@ def taught(task, *documents):
         Solved(content_of(text), {"rows": [dict(zip(keys, row, strict=True)) for row in rows]})
         for text, rows in documents
     ]
-    return msgspec.json.decode(msgspec.json.encode(learn_tables(task, solved)), type=TableLessons)
+    return msgspec.json.decode(msgspec.json.encode(lessons_from(task, solved)), type=TableLessons)
 
 
 def table(heading, *rows):

@@ -3,6 +3,7 @@
 import ast
 import heapq
 import math
+from collections import defaultdict
 from collections.abc import Iterator, Mapping
 from functools import lru_cache
 from itertools import combinations, product
@@ -12,8 +13,8 @@ from doctriage_shared.records import Data
 from doctriage_shared.tasks.record import RecordTask
 from doctriage_shared.tasks.schema import Field
 from doctriage_workers.extractors.layout.forms.figures import StatedTax, cents
-from doctriage_workers.extractors.layout.glossary import known_terms, terms_of
-from doctriage_workers.extractors.layout.ranking import Option
+from doctriage_workers.extractors.layout.glossary import Terms, known_terms, terms_of
+from doctriage_workers.extractors.layout.sightings import Option
 from doctriage_workers.extractors.layout.vocabulary import spoken, wanted_for
 
 _HOLDS = 3.5
@@ -66,6 +67,11 @@ def settle(
     columns = {name: _column_sum(task, name, tables) for name in names if name not in options}
     solver = _Solver(task, relations, offers, columns, stated)
     return {name: pick for name, pick in solver.best().items() if name in offers}
+
+
+def needs_stated_tax(task: RecordTask) -> bool:
+    names = {term.name for relation in _relations(task) for term in relation}
+    return any(wanted_for(task.fields[name]).concept == "tax_total" for name in names)
 
 
 class _Solver:
@@ -193,12 +199,14 @@ def _offers(options: list[Option]) -> dict[int, Pick]:
 
 def _sums_of_parts(options: list[Option]) -> Iterator[Pick]:
     """Amounts on nearby lines under the same label, such as tax at each rate, added up."""
-    best = [each for each in options[:_PARTS_TRIED] if each.score > 0 and each.candidate.labels]
-    for count in (2, 3, 4):
-        for parts in combinations(best, count):
-            rows = {part.candidate.phrase.row for part in parts}
-            labels = {part.candidate.labels[0].terms & known_terms() for part in parts}
-            if len(labels) == 1 and len(rows) == count and max(rows) - min(rows) < 2 * count:
+    alike: dict[Terms, list[Option]] = defaultdict(list)
+    for each in options[:_PARTS_TRIED]:
+        if each.score > 0 and each.sighting.label:
+            alike[each.sighting.label.terms & known_terms()].append(each)
+    for count, labelled in product((2, 3, 4), alike.values()):
+        for parts in combinations(labelled, count):
+            rows = {part.sighting.row for part in parts}
+            if len(rows) == count and max(rows) - min(rows) < 2 * count:
                 score = min(part.score for part in parts) + _ADDED_UP
                 yield Pick(sum(cents(part.value) for part in parts), score)
 

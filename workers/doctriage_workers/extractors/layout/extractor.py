@@ -6,21 +6,25 @@ from typing import Any
 import msgspec
 
 from doctriage_shared.errors import UsageError
-from doctriage_shared.places import Places
 from doctriage_shared.records import Rung
 from doctriage_shared.tasks.record import RecordTask
 from doctriage_shared.tasks.schema import Group, Node
 from doctriage_shared.tasks.task import Task
 from doctriage_workers.extractors.einvoice import from_embedded
 from doctriage_workers.extractors.extractor import Extractor, Job, Reply, Solved
+from doctriage_workers.extractors.layout.document import Document
 from doctriage_workers.extractors.layout.fields import read_fields
 from doctriage_workers.extractors.layout.lessons import decode_lessons
+from doctriage_workers.extractors.layout.notes import Notes
 from doctriage_workers.extractors.layout.tables import read_table
 from doctriage_workers.extractors.layout.tables.wanted import outer_tables
 
 
 class LayoutExtractor(Extractor):
     rung = Rung("layout", learns=True)
+
+    def __init__(self) -> None:
+        self._notes = Notes()
 
     def check(self, task: Task) -> None:
         _record_task(task)
@@ -29,21 +33,22 @@ class LayoutExtractor(Extractor):
         if embedded := from_embedded(job.task, job.content):
             return embedded
         task, lessons = _record_task(job.task), decode_lessons(job.lessons)
-        places = Places(job.content, task.spec.locale)
+        document = Document(task, job.content, self._notes.on(task, job.content))
         tables = {
-            table.name: read_table(task, table, places, lessons.tables)
-            for table in outer_tables(task)
+            each.name: read_table(document, each, lessons.tables) for each in outer_tables(task)
         }
         rows = {name: found.rows for name, found in tables.items()}
         lines = frozenset[int]().union(*(found.lines for found in tables.values()))
-        fields = read_fields(task, places, lessons, rows, lines)
+        fields = read_fields(document, lessons, rows, lines)
         problems = (problem for found in tables.values() for problem in found.problems)
         return Reply(_nested(task.root, fields.values | rows), (*fields.problems, *problems))
 
     def learn(self, task: Task, solved: Sequence[Solved]) -> bytes | None:
         from doctriage_workers.extractors.layout.learning import learn
 
-        return msgspec.json.encode(learn(_record_task(task), solved)) if solved else None
+        if not solved:
+            return None
+        return msgspec.json.encode(learn(_record_task(task), solved, self._notes))
 
 
 def _record_task(task: Task) -> RecordTask:

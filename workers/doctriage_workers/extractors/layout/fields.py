@@ -3,26 +3,18 @@
 from collections.abc import Iterator
 from typing import Any, NamedTuple
 
-from doctriage_shared.places import Places
 from doctriage_shared.records import Data, Reason
-from doctriage_shared.tasks.record import RecordTask
 from doctriage_shared.tasks.schema import show_path
 from doctriage_shared.values import two_readings
 from doctriage_workers.extractors.layout import senders
 from doctriage_workers.extractors.layout.arithmetic import settle
-from doctriage_workers.extractors.layout.candidates import Candidate
-from doctriage_workers.extractors.layout.forms.figures import stated_tax
+from doctriage_workers.extractors.layout.document import Document
 from doctriage_workers.extractors.layout.glossary import terms_of
-from doctriage_workers.extractors.layout.lessons import FieldLessons, Lessons, Spot
-from doctriage_workers.extractors.layout.ranking import (
-    Option,
-    best_first,
-    options_for,
-    shortlist,
-    signs_of,
-)
-from doctriage_workers.extractors.layout.sheet import Sheet
-from doctriage_workers.extractors.layout.vocabulary import Wanted, wanted_for
+from doctriage_workers.extractors.layout.lessons import FieldLessons, Lessons
+from doctriage_workers.extractors.layout.observation import observe, printed_cues
+from doctriage_workers.extractors.layout.sightings import Option, Shortlist, Sighting, best_first
+from doctriage_workers.extractors.layout.signs import learned_score
+from doctriage_workers.extractors.layout.vocabulary import Wanted, wanted_fields
 
 _IN_TABLE = -3.0
 _IS_LABEL = -4.0
@@ -38,56 +30,43 @@ class FoundFields(NamedTuple):
     problems: tuple[Reason, ...]
 
 
-def wanted_fields(task: RecordTask) -> list[Wanted]:
-    return [wanted_for(field) for field in task.fields.values() if field.table is None]
-
-
 def read_fields(
-    task: RecordTask, places: Places, lessons: Lessons, tables: Data, table_lines: frozenset[int]
+    document: Document, lessons: Lessons, tables: Data, table_lines: frozenset[int]
 ) -> FoundFields:
     """`tables` are the rows already read, by table name, and `table_lines` the lines they took."""
-    wanted = {each.field.name: each for each in wanted_fields(task)}
+    wanted, places = wanted_fields(document.task), document.places
     if not wanted:
         return FoundFields({}, ())
-    sheet = Sheet(places.content, places.conventions)
-    memories = senders.recall(sheet, places, lessons)
+    cues = {name: taught.cues for name, taught in lessons.fields.items()}
+    seen = observe(document, printed_cues(document.content.text, cues), bool(lessons.fields))
+    memories = senders.recall(seen.letterhead, places, lessons)
     spots = {name: [m.spots[name] for m in memories if name in m.spots] for name in wanted}
-    options = {
-        name: _scored(sheet, each, lessons.fields.get(name, _UNTAUGHT), spots[name], table_lines)
-        for name, each in wanted.items()
-    }
+    options = {}
     for name, each in wanted.items():
-        options[name] = best_first(
-            options[name] + senders.printed_again(sheet, places, each, spots[name])
-        )
+        taught = lessons.fields.get(name, _UNTAUGHT)
+        own = list(_scored(each, seen.shortlists[name], taught, table_lines))
+        senders.favour(each, own, spots[name])
+        options[name] = best_first(own + senders.printed_again(places, each, spots[name]))
     _discount_labels(wanted, options)
-    picks = settle(task, options, tables, sheet.found(stated_tax))
+    picks = settle(document.task, options, tables, seen.tax)
     chosen = dict(_choose({name: options[name] for name in wanted if name not in picks}))
-    chosen |= {name: pick.option.candidate for name, pick in picks.items() if pick and pick.option}
+    chosen |= {name: pick.option.sighting for name, pick in picks.items() if pick and pick.option}
     read = {
         name: senders.as_taught(wanted[name], each, spots[name]) for name, each in chosen.items()
     }
     values: dict[str, Any] = {name: senders.unprinted(wanted[name], spots[name]) for name in wanted}
     values |= {name: pick.cents / 100 for name, pick in picks.items() if pick}
     values |= {name: each.value for name, each in read.items()}
-    return FoundFields(values, tuple(_doubts(read)))
+    return FoundFields(values, tuple(_doubts(read, document.content.text)))
 
 
 def _scored(
-    sheet: Sheet, wanted: Wanted, taught: FieldLessons, spots: list[Spot], skipped: frozenset[int]
-) -> list[Option]:
-    options = options_for(sheet, wanted, taught.cues)
-    for option in options if wanted.form != "currency" else ():
-        if option.candidate.phrase.line.number in skipped:
-            sides = (label.side for label in option.candidate.labels[:1])
-            option.score += _IN_TABLE / 2 if "left" in sides else _IN_TABLE
-    if taught.weights or spots:
-        options = shortlist(options)
-        signs = [signs_of(sheet, option.candidate) for option in options]
-        for option, own in zip(options, signs, strict=True):
-            option.score += sum(taught.weights.get(sign, 0.0) for sign in own)
-        senders.favour(wanted, options, signs, spots)
-    return options
+    wanted: Wanted, shortlist: Shortlist, taught: FieldLessons, table_lines: frozenset[int]
+) -> Iterator[Option]:
+    for each, score in zip(*shortlist, strict=True):
+        if each.line in table_lines and wanted.form != "currency":
+            score += _IN_TABLE / 2 if each.label and each.label.side == "left" else _IN_TABLE
+        yield Option(each, score + learned_score(each.signs, taught.weights))
 
 
 def _discount_labels(wanted: dict[str, Wanted], options: dict[str, list[Option]]) -> None:
@@ -101,22 +80,22 @@ def _discount_labels(wanted: dict[str, Wanted], options: dict[str, list[Option]]
             options[name] = best_first(own)
 
 
-def _choose(options: dict[str, list[Option]]) -> Iterator[tuple[str, Candidate]]:
+def _choose(options: dict[str, list[Option]]) -> Iterator[tuple[str, Sighting]]:
     """Each field's best. The field surest of a place takes it from those much less sure."""
     taken: dict[tuple[int, int], float] = {}
     for name in sorted(options, key=lambda name: -options[name][0].score if options[name] else 0):
         for option in options[name]:
-            each = option.candidate
-            place = each.phrase.start + each.start, each.end
+            each = option.sighting
+            place = each.start, each.end
             if option.score > 0 and option.score > taken.get(place, 0.0) - 1:
                 taken.setdefault(place, option.score)
                 yield name, each
                 break
 
 
-def _doubts(read: dict[str, Candidate]) -> Iterator[Reason]:
+def _doubts(read: dict[str, Sighting], text: str) -> Iterator[Reason]:
     for name, each in read.items():
         if each.readings:
             path = tuple(name.split("."))
-            text = f'{show_path(path)} "{each.written}" {two_readings(*each.readings)}'
-            yield Reason("ambiguous", text, path)
+            written, readings = text[each.start : each.end], two_readings(*each.readings)
+            yield Reason("ambiguous", f'{show_path(path)} "{written}" {readings}', path)

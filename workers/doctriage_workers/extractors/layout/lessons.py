@@ -1,12 +1,13 @@
 """What `layout` keeps of gold. Signs and words are kept as checksums, not as text."""
 
+import math
 from collections import defaultdict
 from functools import cached_property, lru_cache
 
 import msgspec
 from msgspec import Struct
 
-from doctriage_workers.extractors.layout.tables import TableLessons
+from doctriage_workers.extractors.layout.tables.lessons import TableLessons
 
 
 class FieldLessons(Struct, frozen=True, omit_defaults=True):
@@ -55,6 +56,18 @@ class Lessons(Struct, frozen=True, dict=True):
             for word in memory.words:
                 places[word].append(place)
         return dict(places)
+
+    @cached_property
+    def rarities(self) -> dict[int, float]:
+        count = len(self.memories)
+        return {word: math.log(1 + count / len(places)) for word, places in self.by_word.items()}
+
+    @cached_property
+    def by_sender(self) -> dict[int, list[Memory]]:
+        memories = defaultdict(list)
+        for memory in self.memories:
+            memories[memory.sender].append(memory)
+        return dict(memories)
 
 
 @lru_cache(maxsize=8)

@@ -26,9 +26,10 @@ class _Choices:
     """Every document's candidates for one field, end to end, as arrays."""
 
     def __init__(self, studies: Sequence[FieldStudy], shares: Sequence[float]) -> None:
-        signs = np.concatenate([each.signs for each in studies])
+        listed = [sighting.signs for each in studies for sighting in each.sightings]
+        signs = np.frombuffer(b"".join(listed), np.uint32)
         self.signs, columns = np.unique(signs, return_inverse=True)
-        ends = np.cumsum(np.concatenate([[0], *(each.counts for each in studies)]))
+        ends = np.cumsum([0, *map(len, listed)])
         shape = len(ends) - 1, len(self.signs)
         self.seen = csr_matrix((np.ones(len(columns)), columns, ends), shape=shape)
         self.known = np.concatenate([each.scores for each in studies])
@@ -54,6 +55,8 @@ class _Choices:
     def fit(self, seen: csr_matrix, known: Floats, shrink: float, odd: float) -> Floats:
         """`odd` is the share of gold taken to follow no rule, which keeps it from bending one."""
 
+        transposed = seen.T
+
         def loss(weights: Floats) -> tuple[float, Floats]:
             odds = np.exp(np.clip(known + seen @ weights, -_SURE_ENOUGH, _SURE_ENOUGH))
             everything = np.add.reduceat(odds, self.starts) + 1
@@ -62,7 +65,7 @@ class _Choices:
             pull = np.repeat(self.shares / everything, self.sizes)
             pull -= (self.right + odd) * np.repeat(self.shares / wanted, self.sizes)
             value = self.shares @ np.log(everything / wanted) + shrink * (weights @ weights) / 2
-            return value, seen.T @ (odds * pull) + shrink * weights
+            return value, transposed @ (odds * pull) + shrink * weights
 
         options = {"maxiter": _STEPS, "ftol": 1e-4}
         start = np.zeros(seen.shape[1])
@@ -92,9 +95,3 @@ def fit_weights(studies: Sequence[FieldStudy], shares: Sequence[float]) -> dict[
     largest = np.argsort(-np.abs(weights), kind="stable")[:MOST_WEIGHTS]
     kept = (at for at in largest if abs(weights[at]) > _SLIGHT)
     return {int(choices.signs[at]): round(float(weights[at]), 3) for at in kept}
-
-
-def rescored(each: FieldStudy, weights: dict[int, float]) -> list[float]:
-    added = np.cumsum([0.0, *(weights.get(sign, 0.0) for sign in each.signs)])
-    scores: list[float] = (each.scores + np.diff(added[np.cumsum([0, *each.counts])])).tolist()
-    return scores

@@ -3,7 +3,9 @@
 import math
 import re
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
+from itertools import repeat
+from typing import NamedTuple
 from zlib import crc32
 
 from msgspec.structs import replace
@@ -12,12 +14,11 @@ from rapidfuzz.distance import Levenshtein
 
 from doctriage_shared.places import Places
 from doctriage_shared.text import digits, squash
-from doctriage_workers.extractors.layout.candidates import Candidate
 from doctriage_workers.extractors.layout.forms.blocks import owners
 from doctriage_workers.extractors.layout.glossary import known_terms, terms_of
 from doctriage_workers.extractors.layout.lessons import Lessons, Memory, Spot
-from doctriage_workers.extractors.layout.ranking import Option
 from doctriage_workers.extractors.layout.sheet import Sheet
+from doctriage_workers.extractors.layout.sightings import Option, Sighting
 from doctriage_workers.extractors.layout.vocabulary import Wanted
 
 SAME_NAME = 0.85
@@ -40,8 +41,17 @@ _OLDER = 0.5
 _COMMON = 300
 
 
-def letterhead(sheet: Sheet) -> tuple[int, ...]:
-    """Checksums of the words at the top and the foot, less the labels that every sender has."""
+class Letterhead(NamedTuple):
+    """`words` are checksums of those at the top and the foot, less every sender's labels.
+
+    `bought` has the offsets of each phrase that may be the name of the buyer.
+    """
+
+    words: tuple[int, ...] = ()
+    bought: tuple[range, ...] = ()
+
+
+def letterhead(sheet: Sheet) -> Letterhead:
     rows = (*sheet.rows[:_HEAD_ROWS], *sheet.rows[-_FOOT_ROWS:])
     words = (
         word for row in rows for each in row for word in _WORD.findall(each.text[:300].lower())
@@ -49,26 +59,28 @@ def letterhead(sheet: Sheet) -> tuple[int, ...]:
     own = [
         word for word in dict.fromkeys(words) if word.isdigit() or terms_of(word) - known_terms()
     ]
-    return tuple(crc32(word.encode()) for word in own[:_MOST_WORDS])
+    bought = (
+        range(phrase.start, phrase.start + len(phrase.text))
+        for phrase, owner in sheet.found(owners).items()
+        if owner.party != "seller" and owner.depth < 3
+    )
+    return Letterhead(tuple(crc32(word.encode()) for word in own[:_MOST_WORDS]), tuple(bought))
 
 
-def name_likeness(sheet: Sheet, places: Places, name: str) -> float:
+def name_likeness(head: Letterhead, places: Places, name: str) -> float:
     """How nearly the name is on the page, as words of its own and other than as the buyer's."""
-    owner, text = sheet.found(owners), sheet.content.text
+    text = places.content.text
     best = 0.0
     for start, _, likeness in places.find(name, "string"):
-        phrase = sheet.phrase_at(start)
-        is_bought = phrase in owner and owner[phrase].party != "seller" and owner[phrase].depth < 3
+        is_bought = any(start in span for span in head.bought)
         if not is_bought and not (likeness == 1 and text[start - 1 : start].isalpha()):
             best = max(best, likeness)
     return best
 
 
-def recall(sheet: Sheet, places: Places, lessons: Lessons) -> list[Memory]:
+def recall(head: Letterhead, places: Places, lessons: Lessons) -> list[Memory]:
     """The memories of this document's sender, newest first. Empty for a new sender."""
-    if not lessons.memories:
-        return []
-    words = letterhead(sheet)
+    words = head.words
     shared: Counter[int] = Counter()
     for word in words:
         if len(having := lessons.by_word.get(word, ())) <= _COMMON:
@@ -76,42 +88,37 @@ def recall(sheet: Sheet, places: Places, lessons: Lessons) -> list[Memory]:
     nearest = [lessons.memories[place] for place, _ in shared.most_common(_MOST_COMPARED)]
     compared = ((_likeness(words, memory.words, lessons), memory) for memory in nearest)
     for likeness, memory in sorted(compared, key=lambda pair: -pair[0]):
-        if likeness >= _ALIKE_WITH_NAME and likeness >= _needed(sheet, places, memory):
-            return [each for each in lessons.memories if each.sender == memory.sender]
+        if likeness >= _ALIKE_WITH_NAME and likeness >= _needed(head, places, memory):
+            return lessons.by_sender[memory.sender]
     return []
 
 
-def _needed(sheet: Sheet, places: Places, memory: Memory) -> float:
+def _needed(head: Letterhead, places: Places, memory: Memory) -> float:
     """How alike two letterheads must be: the less sure the name, the more."""
     if memory.name is None:
         return _ALIKE_WITHOUT_NAME
-    printed = name_likeness(sheet, places, memory.name)
-    return (
-        _ALIKE_WITH_NAME
-        if printed == 1
-        else _ALIKE_WITH_NEAR_NAME
-        if printed >= SAME_NAME
-        else math.inf
-    )
+    printed = name_likeness(head, places, memory.name)
+    if printed == 1:
+        return _ALIKE_WITH_NAME
+    return _ALIKE_WITH_NEAR_NAME if printed >= SAME_NAME else math.inf
 
 
 def _likeness(words: Sequence[int], others: Sequence[int], lessons: Lessons) -> float:
     """The share of words in common, rare ones counting most."""
+    unseen = math.log(1 + len(lessons.memories))
 
-    def weigh(some: set[int]) -> float:
-        counts = (len(lessons.by_word.get(word, ())) or 1 for word in some)
-        return sum(math.log(1 + len(lessons.memories) / count) for count in counts)
+    def weigh(some: Iterable[int]) -> float:
+        return sum(map(lessons.rarities.get, some, repeat(unseen)))
 
-    a, b = set(words), set(others)
-    return 2 * weigh(a & b) / (weigh(a) + weigh(b))
+    return 2 * weigh(set(words).intersection(others)) / (weigh(words) + weigh(others))
 
 
-def favour(
-    wanted: Wanted, options: list[Option], signs: list[tuple[int, ...]], spots: list[Spot]
-) -> None:
+def favour(wanted: Wanted, options: list[Option], spots: list[Spot]) -> None:
     """Pushes the options that stand where the sender's gold stood, or that repeat its value."""
+    signs = [option.sighting.signs for option in options]
     for age, spot in enumerate(spots):
-        known = set(spot.signs)
+        if not (known := set(spot.signs)):
+            continue
         shares = [2 * len(known.intersection(own)) / (len(known) + len(own)) for own in signs]
         if shares and (best := max(shares)) >= _SAME_SPOT:
             options[shares.index(best)].score += spot.push * best * _OLDER**age
@@ -121,21 +128,20 @@ def favour(
             option.score += _SAME_VALUE * (squash(str(option.value)) in values)
 
 
-def printed_again(sheet: Sheet, places: Places, wanted: Wanted, spots: list[Spot]) -> list[Option]:
+def printed_again(places: Places, wanted: Wanted, spots: list[Spot]) -> list[Option]:
     """The sender's own name or address where it is on the page, whatever it looks like."""
     if not _is_letterhead(wanted):
         return []
     options = []
     for value in dict.fromkeys(spot.value for spot in spots if spot.value and not spot.signs):
         for start, end, likeness in places.find(value, "string")[:1]:
-            if likeness == 1 and (phrase := sheet.phrase_at(start)):
-                found = Candidate(value, phrase, start - phrase.start, end - phrase.start)
-                options.append(Option(found, _PRINTED_AGAIN))
+            if likeness == 1:
+                options.append(Option(Sighting(value, start, end), _PRINTED_AGAIN))
     return options
 
 
-def as_taught(wanted: Wanted, read: Candidate, spots: list[Spot]) -> Candidate:
-    """The candidate as the sender's gold would read and spell it."""
+def as_taught(wanted: Wanted, read: Sighting, spots: list[Spot]) -> Sighting:
+    """The sighting as the sender's gold would read and spell it."""
     reading = next((spot.reading for spot in spots if spot.reading is not None), None)
     if read.readings and reading is not None:
         return replace(read, value=read.readings[reading], readings=())

@@ -1,7 +1,6 @@
 """A document as phrases that know their neighbours."""
 
 import re
-from bisect import bisect_right
 from collections.abc import Callable, Iterator
 from functools import cached_property
 from typing import Any, TypeVar
@@ -93,11 +92,6 @@ class Sheet:
             self._found[find] = find(self)
         result: T = self._found[find]
         return result
-
-    def phrase_at(self, offset: int) -> Phrase | None:
-        at = bisect_right(self.phrases, offset, key=lambda phrase: phrase.start) - 1
-        phrase = self.phrases[at] if at >= 0 else None
-        return phrase if phrase and offset < phrase.start + len(phrase.text) else None
 
     def _link(self, row: list[Phrase]) -> None:
         for before, phrase in zip([None, *row], row, strict=False):

@@ -1,28 +1,25 @@
 """One gold document, set beside the candidates that were found in it."""
 
 import re
-from array import array
+from collections.abc import Sequence
 from typing import Any, NamedTuple
 
+import msgspec
 from rapidfuzz import fuzz
 
 from doctriage_shared.places import Places
+from doctriage_shared.records import Data
 from doctriage_shared.scoring.values import is_loose, same
 from doctriage_shared.tasks.record import RecordTask
 from doctriage_shared.tasks.schema import Field
 from doctriage_shared.text import squash
-from doctriage_workers.extractors.extractor import Solved
 from doctriage_workers.extractors.layout import senders
 from doctriage_workers.extractors.layout.candidates import Candidate
-from doctriage_workers.extractors.layout.fields import wanted_fields
-from doctriage_workers.extractors.layout.ranking import (
-    CUED_FORMS,
-    options_for,
-    shortlist,
-    signs_of,
-)
-from doctriage_workers.extractors.layout.sheet import Sheet
-from doctriage_workers.extractors.layout.vocabulary import Wanted
+from doctriage_workers.extractors.layout.document import Document
+from doctriage_workers.extractors.layout.observation import Cues, observe
+from doctriage_workers.extractors.layout.ranking import CUED_FORMS, ranked
+from doctriage_workers.extractors.layout.sightings import Shortlist, Sighting, sighting_of
+from doctriage_workers.extractors.layout.vocabulary import Wanted, wanted_fields
 
 _CUE = re.compile(r"\b((?:[^\W\d_]{1,20} )?[^\W\d_]{1,20})[ :*=]{1,4}$")
 _NEAR = 85
@@ -30,23 +27,17 @@ _AS_NEAR = 1
 
 
 class FieldStudy(NamedTuple):
-    """The best candidates: their `signs` end to end, `counts` of them each, and which are `right`.
+    """The best sightings, and which of them are `right`.
 
-    `read` is each one's squashed text. `cues` lead up to a value that no candidate has.
+    `reading` is which of two readings was. `cues` lead up to a value that no candidate has.
     """
 
     gold: Any
-    signs: "array[int]"
-    counts: "array[int]"
-    scores: "array[float]"
+    sightings: list[Sighting]
+    scores: Sequence[float]
     right: tuple[int, ...]
-    read: tuple[str, ...]
     reading: int | None
     cues: frozenset[str]
-
-    def signs_at(self, index: int) -> tuple[int, ...]:
-        start = sum(self.counts[:index])
-        return tuple(self.signs[start : start + self.counts[index]])
 
 
 class Study(NamedTuple):
@@ -57,57 +48,62 @@ class Study(NamedTuple):
     fields: dict[str, FieldStudy]
 
 
-def gold_of(task: RecordTask, solved: Solved, name: str | None) -> Any:
-    value: Any = solved.gold if name else None
+def gold_of(gold: Data, name: str | None) -> Any:
+    value: Any = gold if name else None
     for key in (name or "").split("."):
         value = value.get(key) if isinstance(value, dict) else None
     return None if value == "" else value
 
 
 def sender_field(task: RecordTask) -> str | None:
-    sellers = (w for w in wanted_fields(task) if w.form == "name" and w.party == "seller")
+    sellers = (w for w in wanted_fields(task).values() if w.form == "name" and w.party == "seller")
     return task.spec.sender or next((wanted.field.name for wanted in sellers), None)
 
 
-def study(task: RecordTask, solved: Solved, cues: dict[str, tuple[str, ...]]) -> Study:
-    places = Places(solved.content, task.spec.locale)
-    sheet = Sheet(solved.content, places.conventions)
-    sender = gold_of(task, solved, sender_field(task))
+def study(document: Document, gold: Data, cues: Cues) -> Study:
+    about = "study", cues, msgspec.json.encode(gold)
+    return document.noted(about, lambda: _study(document, gold, cues))
+
+
+def _study(document: Document, gold: Data, cues: Cues) -> Study:
+    seen = observe(document, cues, for_lessons=True)
+    sender = gold_of(gold, sender_field(document.task))
     printed = (
         isinstance(sender, str)
-        and senders.name_likeness(sheet, places, sender) >= senders.SAME_NAME
+        and senders.name_likeness(seen.letterhead, document.places, sender) >= senders.SAME_NAME
     )
-    fields = {}
-    for wanted in wanted_fields(task):
-        name = wanted.field.name
-        gold = gold_of(task, solved, name)
-        fields[name] = _study_field(sheet, places, wanted, gold, cues.get(name, ()))
-    return Study(senders.letterhead(sheet), sender if printed else None, fields)
+    fields = {
+        name: _study_field(
+            document, wanted, gold_of(gold, name), seen.shortlists[name], dict(cues).get(name, ())
+        )
+        for name, wanted in wanted_fields(document.task).items()
+    }
+    return Study(seen.letterhead.words, sender if printed else None, fields)
 
 
 def _study_field(
-    sheet: Sheet, places: Places, wanted: Wanted, gold: Any, cues: tuple[str, ...]
+    document: Document, wanted: Wanted, gold: Any, shortlist: Shortlist, cues: tuple[str, ...]
 ) -> FieldStudy:
-    options = options_for(sheet, wanted, cues)
-    golden = [options[at] for at in _right(wanted.field, [o.candidate for o in options], gold)]
-    kept = list(dict.fromkeys([*shortlist(options), *golden[:1]]))
-    right = [at for at, option in enumerate(kept) if option in golden]
-    signs = [signs_of(sheet, option.candidate) for option in kept]
-    readings = kept[right[0]].candidate.readings if right else ()
-    is_spelt = wanted.form in senders.SPELT_FORMS
+    sightings, scores = shortlist
+    right = _right(wanted.field, sightings, gold)
+    if gold is not None and not right:
+        others = ranked(document.sheet, wanted, cues)
+        for at in _right(wanted.field, [candidate for candidate, _ in others], gold)[:1]:
+            right, scores = [len(sightings)], [*scores, others[at][1]]
+            sightings = [*sightings, sighting_of(document.sheet, others[at][0], with_signs=True)]
+    readings = sightings[right[0]].readings if right else ()
+    is_unfound = gold and not right and wanted.form in CUED_FORMS
     return FieldStudy(
         gold,
-        array("I", (sign for own in signs for sign in own)),
-        array("I", map(len, signs)),
-        array("d", (option.score for option in kept)),
+        sightings,
+        scores,
         tuple(right),
-        tuple(squash(str(option.value)) for option in kept) if is_spelt else (),
         readings.index(gold) if gold in readings else None,
-        _cues(places, gold) if gold and not right and wanted.form in CUED_FORMS else frozenset(),
+        _cues(document.places, gold) if is_unfound else frozenset(),
     )
 
 
-def _right(field: Field, candidates: list[Candidate], gold: Any) -> list[int]:
+def _right(field: Field, candidates: Sequence[Candidate | Sighting], gold: Any) -> list[int]:
     """Which candidates have the gold. Of text, OCR and typing being what they are, the nearest."""
     if gold is None:
         return []

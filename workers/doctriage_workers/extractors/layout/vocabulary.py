@@ -10,6 +10,7 @@ from itertools import combinations
 import msgspec
 from msgspec import Struct
 
+from doctriage_shared.tasks.record import RecordTask
 from doctriage_shared.tasks.schema import Field
 from doctriage_workers.extractors.layout.glossary import Terms, known_terms, terms_of
 
@@ -105,6 +106,12 @@ class Wanted(Struct, frozen=True, eq=False):
 def spoken(name: str) -> str:
     """A field's name as words: `totals.netAmount` is "totals net Amount"."""
     return _CAMEL.sub(" ", name).replace(".", " ")
+
+
+@lru_cache(maxsize=64)
+def wanted_fields(task: RecordTask) -> dict[str, Wanted]:
+    """The fields outside tables, by name."""
+    return {name: wanted_for(field) for name, field in task.fields.items() if field.table is None}
 
 
 @lru_cache(maxsize=4096)

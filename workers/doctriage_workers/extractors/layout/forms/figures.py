@@ -44,9 +44,9 @@ _COIN = 5
 class StatedTax(NamedTuple):
     """What the words say of tax: that some rate applies, that none is due, or the one to add."""
 
-    has_rate: bool
-    is_exempt: bool
-    added_rate: float | None
+    has_rate: bool = False
+    is_exempt: bool = False
+    added_rate: float | None = None
 
 
 def numbers(sheet: Sheet) -> list[Candidate]:
@@ -152,8 +152,9 @@ def _mark_rounding(money: list[Candidate], sheet: Sheet) -> None:
         for after in values[at + 1 : at + _SUMMANDS_BACK]
         if before % _COIN and not after % _COIN and abs(after - before) < _COIN < before
     }
+    results = set(rounded.values())
     for each, value in zip(money, values, strict=True):
-        each.mark(unrounded=value in rounded, rounded=value in rounded.values())
+        each.mark(unrounded=value in rounded, rounded=value in results)
 
 
 def _figures(sheet: Sheet) -> list[Candidate]:

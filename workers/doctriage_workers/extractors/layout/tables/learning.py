@@ -1,16 +1,18 @@
 """Lessons from gold: which heading is which field, for one layout and for all."""
 
 from collections import Counter, defaultdict
-from collections.abc import Hashable, Iterator, Sequence
+from collections.abc import Hashable, Iterable, Iterator, Sequence
 from functools import partial
 from typing import NamedTuple, TypeVar
 
+import msgspec
+
 from doctriage_shared.places import Places
+from doctriage_shared.records import Data
 from doctriage_shared.scoring.values import canonical
 from doctriage_shared.tasks.record import RecordTask
-from doctriage_shared.tasks.schema import Table, cells_of, member_of
-from doctriage_workers.extractors.extractor import Solved
-from doctriage_workers.extractors.layout.notes import Notes
+from doctriage_shared.tasks.schema import cells_of, member_of
+from doctriage_workers.extractors.layout.document import Document
 from doctriage_workers.extractors.layout.tables.entries import lines_taken
 from doctriage_workers.extractors.layout.tables.facts import value_for
 from doctriage_workers.extractors.layout.tables.labels import labelled_values
@@ -26,9 +28,6 @@ from doctriage_workers.extractors.layout.tables.terms import fold
 from doctriage_workers.extractors.layout.tables.values import typed_text
 from doctriage_workers.extractors.layout.tables.wanted import SURE, Target, Wanted, outer_tables
 
-NEWEST = 300
-"""Only so many documents are studied, which bounds a refit's time and the lessons' size."""
-
 _AGREES = 0.7
 _RECENT = 10
 _FADES = 0.8
@@ -43,21 +42,21 @@ class _Taught(NamedTuple):
     votes: list[tuple[str, str]]
 
 
-_taught: Notes[_Taught] = Notes(10 * NEWEST)
-
-
-def learn_tables(task: RecordTask, solved: Sequence[Solved]) -> TableLessons:
+def learn_tables(task: RecordTask, solved: Iterable[tuple[Document, Data]]) -> TableLessons:
     """`solved` is oldest first. A layout follows its recent gold, and a heading the majority."""
-    lessons = {table.name: _learn(task, table, solved[-NEWEST:]) for table in outer_tables(task)}
+    taught: dict[str, list[_Taught]] = {table.name: [] for table in outer_tables(task)}
+    for document, gold in solved if taught else ():
+        for name, own in taught.items():
+            find = partial(_taught_by, Wanted(task, task.tables[name]), document.places, gold)
+            own.append(document.noted(("taught", name, msgspec.json.encode(gold)), find))
+    lessons = {name: _learn(Wanted(task, task.tables[name]), own) for name, own in taught.items()}
     return TableLessons({name: each for name, each in lessons.items() if each != TableLesson()})
 
 
-def _learn(task: RecordTask, table: Table, solved: Sequence[Solved]) -> TableLesson:
-    wanted = Wanted(task, table, {})
+def _learn(wanted: Wanted, by_document: Sequence[_Taught]) -> TableLesson:
     layouts: dict[str, list[LayoutLesson]] = defaultdict(list)
     votes: dict[str, Counter[str]] = defaultdict(Counter)
-    for each in solved:
-        taught = _taught.on(task, each, table.name, partial(_taught_by, wanted, each))
+    for taught in by_document:
         for key, lesson in taught.layouts:
             layouts[key].append(lesson)
         for heading, name in taught.votes:
@@ -66,9 +65,9 @@ def _learn(task: RecordTask, table: Table, solved: Sequence[Solved]) -> TableLes
     return TableLesson(dict(_headings(votes, wanted)), merged)
 
 
-def _taught_by(wanted: Wanted, solved: Solved) -> _Taught:
+def _taught_by(wanted: Wanted, places: Places, data: Data) -> _Taught:
     taught = _Taught([], [])
-    gold = _Gold(wanted, solved.gold, Places(solved.content, wanted.task.spec.locale))
+    gold = _Gold(wanted, data, places)
     for survey in surveys_of(wanted, gold.places) if gold.values else ():
         studied = gold.lessons(survey)
         for mapping, lesson in studied:
@@ -133,6 +132,7 @@ class _Gold:
 
     def __init__(self, wanted: Wanted, data: object, places: Places) -> None:
         self.wanted, self.places = wanted, places
+        self._typed: dict[tuple[Target, str], Hashable] = {}
         for key in wanted.table.name.split("."):
             data = member_of(data, key)
         self.values: dict[str, Counter[Hashable]] = defaultdict(Counter)
@@ -140,15 +140,27 @@ class _Gold:
             if cell.value is not None:
                 self.values[cell.field.name][canonical(cell.field, cell.value)] += 1
 
-    def share(self, target: Target, texts: Sequence[str]) -> float:
-        """How many of these texts are values of a field, each gold value serving once."""
+    def share(self, target: Target, texts: Sequence[str], least: float = _AGREES) -> float:
+        """How many texts are values of a field, each gold value serving once. 0 below `least`."""
         gold = self.values.get(target.name)
         if not gold or not texts:
             return 0.0
-        is_typed = target.expects in ("number", "date")
-        own = ((is_typed and value_for(target, text)) or text for text in texts)
-        found = Counter(canonical(target.field, typed_text(target, t, self.places)) for t in own)
-        return (found & gold).total() / len(texts)
+        left, misses = dict(gold), 0
+        for text in texts:
+            value = self._value(target, text)
+            if left.get(value):
+                left[value] -= 1
+            elif (misses := misses + 1) > (1 - least) * len(texts) + 1e-9:
+                return 0.0
+        return (len(texts) - misses) / len(texts)
+
+    def _value(self, target: Target, text: str) -> Hashable:
+        if (target, text) not in self._typed:
+            own = (target.expects in ("number", "date") and value_for(target, text)) or text
+            self._typed[target, text] = canonical(
+                target.field, typed_text(target, own, self.places)
+            )
+        return self._typed[target, text]
 
     def field_of(self, texts: Sequence[str], named: dict[str, float]) -> str | None:
         """The field whose values a label has, if they are too many and varied for chance."""
@@ -208,7 +220,7 @@ class _Gold:
     def _lacks(self, mapping: Mapping) -> bool:
         """Whether a table's rows are none of the gold's."""
         shares = [
-            self.share(self.wanted.targets[name], self._texts(mapping, key, "wrapped"))
+            self.share(self.wanted.targets[name], self._texts(mapping, key, "wrapped"), 0)
             for name, key in mapping.columns.items()
         ]
         return sum(shares) < 0.5 * len(shares)

@@ -1,5 +1,7 @@
 """What gold has taught about tables."""
 
+from typing import NamedTuple
+
 from msgspec import Struct, field
 
 
@@ -26,3 +28,31 @@ class TableLesson(Struct, frozen=True, omit_defaults=True):
 
 class TableLessons(Struct, frozen=True, omit_defaults=True):
     tables: dict[str, TableLesson] = field(default_factory=dict)
+
+
+class Consulted:
+    """A lesson that knows what it was asked. Any that gives the same answers reads alike."""
+
+    def __init__(self, lesson: TableLesson) -> None:
+        self._lesson = lesson
+        self._headings: set[str] = set()
+        self._layouts: set[str] = set()
+
+    def field_of(self, heading: str) -> str | None:
+        self._headings.add(heading)
+        return self._lesson.headings.get(heading)
+
+    def layout(self, key: str) -> LayoutLesson:
+        self._layouts.add(key)
+        return self._lesson.layouts.get(key, LayoutLesson())
+
+    def questions(self) -> "Questions":
+        return Questions(tuple(self._headings), tuple(self._layouts))
+
+
+class Questions(NamedTuple):
+    headings: tuple[str, ...]
+    layouts: tuple[str, ...]
+
+    def answers(self, lesson: TableLesson) -> tuple[object, ...]:
+        return (*map(lesson.headings.get, self.headings), *map(lesson.layouts.get, self.layouts))

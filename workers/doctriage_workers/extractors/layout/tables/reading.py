@@ -5,9 +5,9 @@ from typing import Any, NamedTuple
 
 from doctriage_shared.places import Places
 from doctriage_shared.records import Reason
-from doctriage_shared.tasks.record import RecordTask
 from doctriage_shared.tasks.schema import Table, show_path
 from doctriage_shared.tasks.shaping import shape
+from doctriage_workers.extractors.layout.document import Document
 from doctriage_workers.extractors.layout.tables.assembly import Item, assemble
 from doctriage_workers.extractors.layout.tables.cells import Row, rows_of
 from doctriage_workers.extractors.layout.tables.completeness import audit
@@ -15,7 +15,12 @@ from doctriage_workers.extractors.layout.tables.entries import Entry
 from doctriage_workers.extractors.layout.tables.itemized import itemized
 from doctriage_workers.extractors.layout.tables.labels import guess_labels
 from doctriage_workers.extractors.layout.tables.lanes import unfold
-from doctriage_workers.extractors.layout.tables.lessons import TableLesson, TableLessons
+from doctriage_workers.extractors.layout.tables.lessons import (
+    Consulted,
+    Questions,
+    TableLesson,
+    TableLessons,
+)
 from doctriage_workers.extractors.layout.tables.lists import listed
 from doctriage_workers.extractors.layout.tables.sections import headless_layout
 from doctriage_workers.extractors.layout.tables.survey import Survey
@@ -23,6 +28,7 @@ from doctriage_workers.extractors.layout.tables.values import Flat, nested, type
 from doctriage_workers.extractors.layout.tables.wanted import Wanted
 
 _MANY_CARDS = 20
+_READINGS_KEPT = 3
 
 
 class FoundTable(NamedTuple):
@@ -52,11 +58,28 @@ class Attempt(NamedTuple):
         return cells * (0.6 if self.doubts else 1) * (0.8 if self.guessed else 1)
 
 
-def read_table(
-    task: RecordTask, table: Table, places: Places, lessons: TableLessons | None
-) -> FoundTable:
+class _Reading(NamedTuple):
+    questions: Questions
+    answers: tuple[object, ...]
+    found: FoundTable
+
+
+def read_table(document: Document, table: Table, lessons: TableLessons | None) -> FoundTable:
+    """An earlier reading stands if the lessons say the same of all that it asked them."""
     lesson = (lessons.tables.get(table.name) if lessons else None) or TableLesson()
-    best = best_attempt(Wanted(task, table, lesson.headings), places, lesson)
+    earlier: list[_Reading] = document.noted(("readings", table.name), list)
+    for questions, answers, found in earlier:
+        if questions.answers(lesson) == answers:
+            return found
+    consulted = Consulted(lesson)
+    found = _read(Wanted(document.task, table, consulted), document.places)
+    questions = consulted.questions()
+    earlier[:] = [_Reading(questions, questions.answers(lesson), found), *earlier][:_READINGS_KEPT]
+    return found
+
+
+def _read(wanted: Wanted, places: Places) -> FoundTable:
+    task, table, best = wanted.task, wanted.table, _best_attempt(wanted, places)
     path = tuple(table.name.split("."))
     problems = [Reason("incomplete", f"{show_path(path)}: {doubt}", path) for doubt in best.doubts]
     if best.guessed:
@@ -68,16 +91,16 @@ def read_table(
     return FoundTable(rows, lines, tuple(problems))
 
 
-def best_attempt(wanted: Wanted, places: Places, lesson: TableLesson) -> Attempt:
+def _best_attempt(wanted: Wanted, places: Places) -> Attempt:
     rows = rows_of(places.content)
 
     def best_for(wanted: Wanted) -> Attempt:
-        attempts = _attempts(unfold(rows, wanted), wanted, places, lesson)
+        attempts = _attempts(unfold(rows, wanted), wanted, places)
         return max(attempts, key=lambda attempt: attempt.merit)
 
     best = best_for(wanted)
     if guesses := guess_labels(best.survey, best.items):
-        best = best_for(Wanted(wanted.task, wanted.table, {**wanted.taught, **guesses}))
+        best = best_for(Wanted(wanted.task, wanted.table, wanted.lesson, guesses))
         best.guessed.update(guesses.values())
     return best
 
@@ -85,18 +108,16 @@ def best_attempt(wanted: Wanted, places: Places, lesson: TableLesson) -> Attempt
 def surveys_of(wanted: Wanted, places: Places) -> Iterator[Survey]:
     """Each way of reading a document, without lessons: by its headings, and then without."""
     rows = unfold(rows_of(places.content), wanted)
-    for attempt in _attempts(rows, wanted, places, TableLesson()):
+    for attempt in _attempts(rows, wanted, places):
         yield attempt.survey
 
 
-def _attempts(
-    rows: list[Row], wanted: Wanted, places: Places, lesson: TableLesson
-) -> Iterator[Attempt]:
+def _attempts(rows: list[Row], wanted: Wanted, places: Places) -> Iterator[Attempt]:
     """Tables and cards first. Only if there are none: lists, and columns without a heading."""
     decimal = places.conventions.decimal
 
     def survey(lenient: bool = False) -> Survey:
-        return Survey(rows, wanted, lesson, decimal, lenient)
+        return Survey(rows, wanted, decimal, lenient)
 
     strict = survey()
     first = _attempt(strict, strict.headed(), places)

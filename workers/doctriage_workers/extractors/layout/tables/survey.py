@@ -13,7 +13,6 @@ from doctriage_workers.extractors.layout.tables.entries import (
 )
 from doctriage_workers.extractors.layout.tables.grids import grid_of
 from doctriage_workers.extractors.layout.tables.headings import may_be_tiers
-from doctriage_workers.extractors.layout.tables.lessons import LayoutLesson, TableLesson
 from doctriage_workers.extractors.layout.tables.lists import scope_of
 from doctriage_workers.extractors.layout.tables.mapping import Mapping
 from doctriage_workers.extractors.layout.tables.records import Record
@@ -34,18 +33,10 @@ class Survey:
     the lines of a table that only sums the others up.
     """
 
-    def __init__(
-        self,
-        rows: list[Row],
-        wanted: Wanted,
-        lesson: TableLesson,
-        decimal: str | None,
-        lenient: bool,
-    ) -> None:
+    def __init__(self, rows: list[Row], wanted: Wanted, decimal: str | None, lenient: bool) -> None:
         self.rows = rows
         self.wanted = wanted
         self.decimal = decimal
-        self._lesson = lesson
         self._lenient = lenient
         self.scope = scope_of(rows, wanted)
         self.tables: list[Mapping] = []
@@ -66,8 +57,7 @@ class Survey:
 
     def map(self, layout: Layout, depth: int = 1) -> Mapping:
         grid = grid_of(layout, self.wanted, self.decimal, self._lenient, depth)
-        lesson = self._lesson.layouts.get(layout.key, LayoutLesson())
-        return Mapping(grid, self.wanted, lesson, self.decimal)
+        return Mapping(grid, self.wanted, self.wanted.lesson.layout(layout.key), self.decimal)
 
     def _read(self, layout: Layout) -> list[Mapping]:
         """A heading of several lines has wrapped, or has a tier for each line of a record."""

@@ -8,6 +8,7 @@ from doctriage_shared.tasks.record import RecordTask
 from doctriage_shared.tasks.schema import Field, Group, Node, Table
 from doctriage_shared.text import squash
 from doctriage_workers.extractors.layout.tables.cells import Shape
+from doctriage_workers.extractors.layout.tables.lessons import Consulted, TableLesson
 from doctriage_workers.extractors.layout.tables.terms import (
     LONGEST_LABEL,
     Term,
@@ -174,22 +175,33 @@ def _mean(values: Sequence[float], weights: Sequence[float]) -> float:
 
 
 class Wanted:
-    """A table's fields, with the headings that gold has taught for them."""
+    """A table's fields, with what gold has taught of them and the `guesses` at some labels."""
 
-    def __init__(self, task: RecordTask, table: Table, taught: Mapping[str, str]) -> None:
+    def __init__(
+        self,
+        task: RecordTask,
+        table: Table,
+        lesson: Consulted | None = None,
+        guesses: Mapping[str, str] | None = None,
+    ) -> None:
         self.task = task
         self.table = table
+        self.lesson = lesson or Consulted(TableLesson())
+        self._guesses = guesses or {}
         self._names = _names(task, table.name)
-        self.taught = taught
         self.targets = self._names.targets
+        self._scores: dict[str, dict[str, float]] = {}
 
     def scores(self, label: str) -> dict[str, float]:
         """The fields that a heading or a label may name, each with a score of about 0.3 to 1."""
-        if len(label) > LONGEST_LABEL:
-            return {}
-        folded = fold(label)
+        if (scores := self._scores.get(label)) is None:
+            scores = self._score(fold(label)) if len(label) <= LONGEST_LABEL else {}
+            self._scores[label] = scores
+        return scores
+
+    def _score(self, folded: str) -> dict[str, float]:
         scores = self._names.scores(folded)
-        taught = self.taught.get(folded, "")
+        taught = self._guesses.get(folded) or self.lesson.field_of(folded) or ""
         # A field's own name in the next column still wins.
         return {taught: max(SURE, scores.get(taught, 0))} if taught in self.targets else scores
 
