@@ -8,7 +8,7 @@ from typing import IO, Any, NamedTuple, TypeAlias
 import msgspec
 
 from doctriage.service.results import Result
-from doctriage_shared.tasks.task import Task
+from doctriage_shared.records import Data
 
 Cells: TypeAlias = dict[str, Any]
 
@@ -32,20 +32,27 @@ class Sheet(NamedTuple):
 
 
 @contextmanager
-def flattened(task: Task, results: Iterable[Result]) -> Iterator[Sheet]:
-    """Documents stored under an older schema may have other fields, so all are looked at first."""
+def flattened(blank: Data, results: Iterable[Result]) -> Iterator[Sheet]:
+    """The columns are those of `blank`, an answer with one row in each table.
+
+    Documents stored under an older schema may add others, so all are looked at first.
+    """
     header: Cells = {}
     tables: dict[str, Cells] = {}
+
+    def note_columns(flat: Flat) -> None:
+        header.update(flat.header)
+        for name, rows in flat.tables.items():
+            for row in rows:
+                tables.setdefault(name, {}).update(row)
+
+    note_columns(_flatten({}, blank))
     with tempfile.TemporaryFile() as spool:
         for result in results:
-            flat = _flatten(result)
-            header |= dict.fromkeys(flat.header)
-            for name, rows in flat.tables.items():
-                tables.setdefault(name, {}).update(dict.fromkeys(k for row in rows for k in row))
+            note_columns(flat := _flatten(_about(result), result.data or {}))
             spool.write(msgspec.json.encode(flat) + b"\n")
-        _collect(task.empty(), "", header, {}, {})
         own = [name for name in header if name not in FIRST + LAST]
-        columns = {name: list(cells) for name, cells in tables.items() if cells}
+        columns = {name: list(cells) for name, cells in tables.items()}
         yield Sheet(_read(spool), [*FIRST, *own, *LAST], columns)
 
 
@@ -54,11 +61,15 @@ def _read(spool: IO[bytes]) -> Iterator[Flat]:
     return (msgspec.json.decode(line, type=Flat) for line in spool)
 
 
-def _flatten(result: Result) -> Flat:
-    about = (", ".join(result.names), result.state)
-    more = (result.level, "; ".join(result.reasons), result.id, result.cursor)
-    flat = Flat(dict(zip(FIRST + LAST, about + more, strict=True)), {})
-    _collect(result.data or {}, "", flat.header, flat.tables, {})
+def _about(result: Result) -> Cells:
+    first = (", ".join(result.names), result.state)
+    last = (result.level, "; ".join(result.reasons), result.id, result.cursor)
+    return dict(zip(FIRST + LAST, first + last, strict=True))
+
+
+def _flatten(about: Cells, data: Data) -> Flat:
+    flat = Flat(about, {})
+    _collect(data, "", flat.header, flat.tables, {})
     return flat
 
 

@@ -53,8 +53,7 @@ class Summary:
 
 
 def write_highlights(store: Store, row: TaskRow, results: Iterator[Result], path: Path) -> None:
-    with store.read() as connection:
-        task = store.task(connection, row.spec_id)
+    task = store.task_of(row)
     if not isinstance(task, SpanTask):
         raise UsageError(f"html shows spans, and the task {task.name} has none: use csv or xlsx")
     page, summary = _template(task), Summary()

@@ -11,6 +11,7 @@ from doctriage_shared.records import Data
 from doctriage_shared.spans.span import Fragment, spans_of
 from doctriage_shared.store.store import Store, TaskRow
 from doctriage_shared.store.tables import contents, documents
+from doctriage_shared.tasks.span import SpanTask
 
 _AT_ONCE = 50
 
@@ -38,6 +39,12 @@ def with_quotes(store: Store, row: TaskRow, results: Iterator[Result]) -> Iterat
             for fragment, label, target in spans_of(result.data or {})
         ]
         yield replace(result, data=result.data and {"spans": spans})
+
+
+def blank_quote(task: SpanTask) -> Data:
+    """The shape of what `with_quotes` gives."""
+    quote = _quote(Fragment(0, 0), "")
+    return {"spans": [{"label": None, **quote} | ({"target": quote} if task.targets else {})]}
 
 
 def _quote(fragment: Fragment, text: str) -> Data:

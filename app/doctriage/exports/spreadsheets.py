@@ -1,17 +1,22 @@
 """CSV and XLSX. Text from a document stays text, whatever it starts with."""
 
 import csv
+import shutil
+import tempfile
 from collections.abc import Iterator
 from contextlib import AbstractContextManager
 from datetime import date
 from pathlib import Path
-from typing import Any
+from typing import IO, Any
 
-from doctriage.exports.flat import LAST, Cells, Sheet, flattened
-from doctriage.exports.quotes import with_quotes
+from doctriage.exports.flat import FIRST, LAST, Cells, Sheet, flattened
+from doctriage.exports.quotes import blank_quote, with_quotes
 from doctriage.service.results import Result
 from doctriage_shared.errors import UsageError
 from doctriage_shared.store.store import Store, TaskRow
+from doctriage_shared.tasks.record import RecordTask
+from doctriage_shared.tasks.schema import Group, Node, Table
+from doctriage_shared.tasks.span import SpanTask
 from doctriage_shared.tasks.task import Task
 
 MAX_CELL_LENGTH = 32_767
@@ -44,14 +49,18 @@ def _inert(value: Any) -> Any:
 
 def write_xlsx(store: Store, row: TaskRow, results: Iterator[Result], path: Path) -> None:
     """A sheet of documents, and one for each table, so that no total is counted twice."""
+    # A workbook that is refused midway still closes as a valid one, so it is made aside.
+    with _flattened(store, row, results) as sheet, tempfile.TemporaryFile() as made:
+        _write_workbook(store.task_of(row), sheet, made)
+        made.seek(0)
+        with path.open("wb") as file:
+            shutil.copyfileobj(made, file)
+
+
+def _write_workbook(task: Task, sheet: Sheet, file: IO[bytes]) -> None:
     from xlsxwriter import Workbook
 
-    task = store.task_of(row)
-    with (
-        _flattened(store, row, results) as sheet,
-        path.open("wb") as file,
-        Workbook(file, {"constant_memory": True, "use_zip64": True}) as book,
-    ):
+    with Workbook(file, {"constant_memory": True, "use_zip64": True}) as book:
         main = _Worksheet(book, task, "documents", sheet.header)
         context = _identifying(task, sheet)
         others = {
@@ -78,7 +87,16 @@ def _flattened(
     store: Store, row: TaskRow, results: Iterator[Result]
 ) -> AbstractContextManager[Sheet]:
     task = store.task_of(row)
-    return flattened(task, with_quotes(store, row, results) if task.spec.spans else results)
+    if isinstance(task, SpanTask):
+        return flattened(blank_quote(task), with_quotes(store, row, results))
+    assert isinstance(task, RecordTask)
+    return flattened(_blank(task.root), results)
+
+
+def _blank(node: Node) -> Any:
+    if isinstance(node, Group):
+        return {key: _blank(member) for key, member in node.members.items()}
+    return [_blank(node.row)] if isinstance(node, Table) else None
 
 
 class _Worksheet:
@@ -103,11 +121,18 @@ class _Worksheet:
         if self._rows >= MAX_SHEET_ROWS:
             raise UsageError(f"a sheet holds {MAX_SHEET_ROWS:,} rows: export as CSV, or in parts")
         for column, name in enumerate(self._columns):
-            if (value := cells.get(name)) is not None:
-                self._write(column, name, value)
-                self._widths[column] = max(self._widths[column], len(str(value)) + 3)
+            if (value := cells.get(name)) is None:
+                continue
+            length = len(str(value))
+            if length > MAX_CELL_LENGTH and name not in FIRST + LAST:
+                raise UsageError(
+                    f"{name} in {cells['document name'][:200]} is too long for a cell: "
+                    "export as CSV or JSONL"
+                )
+            self._write(column, value)
+            self._widths[column] = max(self._widths[column], length + 3)
 
-    def _write(self, column: int, name: str, value: Any) -> None:
+    def _write(self, column: int, value: Any) -> None:
         at = self._rows, column
         if isinstance(value, bool):
             self._sheet.write_boolean(*at, value)
@@ -116,8 +141,6 @@ class _Worksheet:
             self._sheet.write_number(*at, value, self._amount if amount else None)
         elif self._kinds[column] == "date" and (day := _day(value)):
             self._sheet.write_datetime(*at, day, self._day)
-        elif len(str(value)) > MAX_CELL_LENGTH and name not in LAST:
-            raise UsageError(f"a value of {name} is too long for a cell: export as CSV or JSONL")
         else:
             self._sheet.write_string(*at, str(value))
 

@@ -4,7 +4,6 @@ from collections.abc import Iterable, Iterator
 
 from msgspec import Struct, field
 
-from doctriage_router.features import label
 from doctriage_shared.errors import Unreadable
 from doctriage_shared.sources import Source
 from doctriage_workers.readers.pool import ReaderPool
@@ -22,6 +21,8 @@ class Labelled(Struct, frozen=True, omit_defaults=True):
 
 
 def features_of(readers: ReaderPool, sources: Iterable[Source]) -> Iterator[Labelled]:
+    from doctriage_router.features import label
+
     for source, content in read_sources(readers, sources):
         if isinstance(content, Unreadable):
             yield Labelled(source.name, error=str(content))

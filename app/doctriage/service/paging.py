@@ -20,6 +20,6 @@ class ResultPage(Struct, frozen=True):
 def result_page(
     store: Store, row: TaskRow, everything: bool, since: int | None, limit: int
 ) -> ResultPage:
-    found = list(islice(results(store, row, everything, since), limit))
+    found = list(islice(results(store, row, everything, since, limit), limit))
     cursor = found[-1].cursor if len(found) == limit else row.changes
     return ResultPage(row.name, found, cursor, more=cursor < row.changes)

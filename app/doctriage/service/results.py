@@ -1,25 +1,48 @@
 """Documents with their data, in the order in which they last changed."""
 
+from array import array
 from collections.abc import Iterator, Sequence
-from typing import Any
+from typing import Any, TypeAlias
 
 from msgspec import Struct
 from msgspec.structs import replace
-from sqlalchemy import Connection, Select, func, select
+from sqlalchemy import Connection, Select, func, select, type_coerce
 
+from doctriage_shared.chunks import chunks
 from doctriage_shared.errors import UsageError
 from doctriage_shared.records import Data, Level, State
+from doctriage_shared.store.columns import Json
 from doctriage_shared.store.dossiers import HOLDS_DRAFT, load_names
-from doctriage_shared.store.sql import AnyRow
+from doctriage_shared.store.sql import DOCUMENT_IDS, AnyRow
 from doctriage_shared.store.store import Store, TaskRow
 from doctriage_shared.store.tables import calls, decisions, documents
 
 PAGE = 500
 
+
+class _Said(Struct, frozen=True):
+    text: str
+
+
+class Draft(Struct, frozen=True):
+    """What a result needs of a stored decision. Its doubts, one for each cell, are not decoded."""
+
+    data: Data | None = None
+    level: Level | None = None
+    p_easy: float | None = None
+    reasons: tuple[_Said, ...] = ()
+
+
 RESULTS = select(
     *documents.c["id", "uid", "state", "cause", "gold", "true_level", "change"],
-    decisions.c.decision,
+    type_coerce(decisions.c.decision, Json(Draft)).label("draft"),
 ).outerjoin_from(documents, decisions, HOLDS_DRAFT)
+_PAID = (
+    select(calls.c.document_id)
+    .add_columns(func.sum(calls.c.tokens_in + calls.c.tokens_out), func.sum(calls.c.cost))
+    .where(calls.c.document_id.in_(DOCUMENT_IDS))
+    .group_by(calls.c.document_id)
+)
 
 
 class Result(Struct, frozen=True):
@@ -40,83 +63,85 @@ class Result(Struct, frozen=True):
     cursor: int
 
 
-def results(store: Store, row: TaskRow, everything: bool, since: int | None) -> Iterator[Result]:
+_Page: TypeAlias = tuple[list[int], list[Result]]
+"""Results, with their documents' keys in the store."""
+
+
+def results(
+    store: Store, row: TaskRow, everything: bool, since: int | None, at_once: int | None = None
+) -> Iterator[Result]:
     """With `since`, one that was exported and is now in review or rejected comes without data."""
     if since is not None and not 0 <= since <= row.changes:
         raise UsageError(f"{since} is not a cursor of the task {row.name}")
-    return _results(store, row, everything, since)
-
-
-def _results(store: Store, row: TaskRow, everything: bool, since: int | None) -> Iterator[Result]:
-    chosen = RESULTS.where(documents.c.task_id == row.id).order_by(documents.c.change).limit(PAGE)
-    if not everything:
-        chosen = chosen.where(documents.c.released)
+    wanted = [documents.c.task_id == row.id, *([] if everything else [documents.c.released])]
     # Later changes are left for the next export, so that no document comes twice.
-    so_far = _pages(store, chosen.where(documents.c.change <= row.changes), since or 0, everything)
+    chosen = RESULTS.where(*wanted, documents.c.change <= row.changes)
+    pages = _pages(store, chosen, since or 0, everything, at_once or PAGE)
     if since is not None:
-        yield from so_far
-        return
-    sent = set()
-    for result in so_far:
-        sent.add(result.id)
-        if everything or result.data is not None:
-            yield result
-    # A whole export must also hold what has changed while it ran, and so moved past its end.
-    meanwhile = chosen.where(documents.c.change <= store.row(row.id).changes)
-    for result in _pages(store, meanwhile, row.changes, everything):
-        if result.id not in sent and (everything or result.data is not None):
-            yield replace(result, cursor=row.changes)
+        return (result for _, page in pages for result in page)
+    whole = _with_late_changes(store, row, pages, wanted, everything)
+    return (result for result in whole if everything or result.data is not None)
 
 
 def _pages(
-    store: Store, chosen: Select[*tuple[Any, ...]], after: int, drafts: bool
-) -> Iterator[Result]:
+    store: Store, chosen: Select[*tuple[Any, ...]], after: int, drafts: bool, size: int
+) -> Iterator[_Page]:
+    chosen = chosen.order_by(documents.c.change).limit(size)
     while True:
         with store.read() as connection:
             found = connection.execute(chosen.where(documents.c.change > after)).all()
             page = results_of(connection, found, drafts)
-        yield from page
-        if len(page) < PAGE:
+        yield [document.id for document in found], page
+        if len(page) < size:
             return
         after = page[-1].cursor
+
+
+def _with_late_changes(
+    store: Store, row: TaskRow, pages: Iterator[_Page], wanted: list[Any], drafts: bool
+) -> Iterator[Result]:
+    """A whole export must also hold what has changed while it ran, and so moved past its end."""
+    sent = array("q")
+    for ids, page in pages:
+        sent.extend(ids)
+        yield from page
+    with store.read() as connection:
+        moved = select(documents.c.id).where(*wanted, documents.c.change > row.changes)
+        missed = set(connection.scalars(moved)).difference(sent)
+    for ids in chunks(sorted(missed), PAGE):
+        with store.read() as connection:
+            found = connection.execute(RESULTS.where(documents.c.id.in_(ids))).all()
+            page = results_of(connection, found, drafts)
+        yield from (replace(result, cursor=row.changes) for result in page)
 
 
 def results_of(connection: Connection, found: Sequence[AnyRow], drafts: bool) -> list[Result]:
     """Rows of RESULTS, with their names and what they cost."""
     ids = [document.id for document in found]
     names = load_names(connection, ids)
-    paid = (
-        select(
-            calls.c.document_id,
-            func.sum(calls.c.tokens_in + calls.c.tokens_out),
-            func.sum(calls.c.cost),
-        )
-        .where(calls.c.document_id.in_(ids))
-        .group_by(calls.c.document_id)
-    )
-    spent = {key: (int(tokens), cost) for key, tokens, cost in connection.execute(paid)}
+    paid = connection.execute(_PAID, {"documents": ids})
+    spent = {key: (int(tokens), cost) for key, tokens, cost in paid}
     return [_result(d, names[d.id], *spent.get(d.id, (0, 0.0)), drafts) for d in found]
 
 
 def _result(document: AnyRow, names: list[str], tokens: int, cost: float, drafts: bool) -> Result:
-    draft, state = document.decision or {}, document.state
+    _, uid, state, cause, gold, true_level, change, draft = document
+    draft = draft or Draft()
     data = None
-    if state == "reviewed":
-        data = document.gold
-    elif state == "accepted" or (drafts and state == "review"):
-        data = draft.get("data") if document.gold is None else document.gold
-    reasons = [document.cause.text] if document.cause else []
+    if state in ("reviewed", "accepted") or (drafts and state == "review"):
+        data = draft.data if gold is None else gold
+    reasons = [cause.text] if cause else []
     if state != "failed":
-        reasons += [reason["text"] for reason in draft.get("reasons", ())]
+        reasons += [reason.text for reason in draft.reasons]
     return Result(
-        id=document.uid,
+        id=uid,
         names=names,
         state=state,
-        level=document.true_level if state == "reviewed" else draft.get("level"),
+        level=true_level if state == "reviewed" else draft.level,
         data=data,
         reasons=reasons,
-        p_easy=draft.get("p_easy"),
+        p_easy=draft.p_easy,
         tokens=tokens,
         cost=round(cost, 6),
-        cursor=document.change,
+        cursor=change,
     )

@@ -153,11 +153,9 @@ def _entry(task: Task, document: AnyRow, known_as: list[str]) -> dict[str, Any]:
 
 def _values(task: Task, document: AnyRow) -> list[str]:
     """Only what any reviewer may see: gold, or a draft unless the task hides it. Sender first."""
-    data = document.gold
-    if document.state == "review" and task.spec.review.hide_draft:
+    if document.state in ("pending", "review") and task.spec.review.hide_draft:
         return []
-    if data is None:
-        data = (document.decision or {}).get("data", {})
+    data = document.gold or (document.draft and document.draft.data) or {}
     cells = sorted(task.cells(task.header(data)), key=lambda c: c.field.name != task.spec.sender)
     return list(_shown(cell.value for cell in cells))
 
