@@ -2,16 +2,15 @@
 
 import re
 from collections.abc import Iterable, Iterator
-from itertools import groupby, pairwise
+from itertools import compress, groupby, pairwise
 from typing import Any, NamedTuple
 
 from msgspec import Struct
 
 from doctriage_shared.content import Piece
 from doctriage_workers.extractors.layout.glossary import Terms, known_terms, terms_of
-from doctriage_workers.extractors.layout.sheet import Phrase, Sheet
+from doctriage_workers.extractors.layout.sheet import VALUE, Phrase, Sheet
 
-_VALUE = re.compile(r"\d(?![\d.,]* ?%)")
 _LAST_VALUE = re.compile(r".*\d(?![\d.,]* ?%)\S*", re.DOTALL)
 _LAST_SENTENCE = re.compile(r".*(?:[^\W\d_]{6}\. (?=[A-ZА-Я][a-zа-я]{2})|[;!•·●] )", re.DOTALL)
 _TRAILING_WORDS = re.compile(r"(?: ?€)?(?: [^\W\d_]{2,20}){1,2}(?=[).,;]|$)")
@@ -50,21 +49,16 @@ class Candidate(Struct, eq=False):
         return self.phrase.text[self.start : self.end]
 
     def mark(self, **seen: object) -> "Candidate":
-        self.marks += [name for name, is_seen in seen.items() if is_seen]
+        self.marks.extend(compress(seen, seen.values()))
         return self
 
 
 def labelled(sheet: Sheet, value: Any, phrase: Phrase, start: int, end: int) -> Candidate:
-    near = (*_words_over(phrase, start, end), *_labels(sheet, phrase, start))
-    labels = [label for label in near if label.terms]
+    near = _labels(sheet, phrase, start) if start else _near(sheet, phrase)
+    labels = [label for label in (*_words_over(phrase, start, end), *near) if label.terms]
     if (trailing := _TRAILING_WORDS.match(phrase.text, end)) and (terms := terms_of(trailing[0])):
         labels.append(Label(terms, "right", 0.6))
     return Candidate(value, phrase, start, end, tuple(labels))
-
-
-def has_value(phrase: Phrase) -> bool:
-    """Whether it holds a figure other than a percentage."""
-    return bool(_VALUE.search(phrase.text))
 
 
 def mark_repeats(candidates: list[Candidate], keys: Iterable[object]) -> None:
@@ -80,12 +74,12 @@ def mark_repeats(candidates: list[Candidate], keys: Iterable[object]) -> None:
 def _words_over(phrase: Phrase, start: int, end: int) -> Iterator[Label]:
     """Of labels set so close that they make one phrase, the words nearest to this value."""
     above = phrase.over
-    if above is None or len(above.terms & known_terms()) < 2 or has_value(above):
+    if above is None or above.has_value or len(above.terms & known_terms()) < 2:
         return
     sharing = [each for each in (phrase.before, phrase.after) if each and each.above is above]
     if not (sharing or " " in phrase.text) or len(above.text) > 2 * _REACH:
         return
-    values = [word for word in phrase.line.words[:_MOST_WORDS] if _VALUE.search(word.text)]
+    values = [word for word in phrase.line.words[:_MOST_WORDS] if VALUE.search(word.text)]
     own = [
         word
         for word in values
@@ -106,16 +100,13 @@ def _offset(a: Piece, b: Piece) -> float:
 
 
 def _labels(sheet: Sheet, phrase: Phrase, start: int) -> Iterator[Label]:
-    if not start:
-        yield from _around(sheet, phrase)
-        return
     begins = phrase.text.find(" ", start - _REACH, start) + 1 if start > _REACH else 0
     lead = _after(_LAST_SENTENCE, phrase.text[max(begins, start - _REACH) : start])
     whole, near = terms_of(lead), terms_of(_after(_LAST_VALUE, lead))
     has_colon = lead.rstrip(" *").endswith(":")
     if not whole & known_terms() and not (whole and has_colon):
         trust = 0.8 if whole else 1.0
-        yield from (Label(terms, side, own * trust) for terms, side, own in _around(sheet, phrase))
+        yield from (Label(terms, side, own * trust) for terms, side, own in _near(sheet, phrase))
         yield Label(whole, "inline", 1.0)
         return
     yield Label(whole, "inline", 1.0)
@@ -125,13 +116,25 @@ def _labels(sheet: Sheet, phrase: Phrase, start: int) -> Iterator[Label]:
     if not whole & known_terms():
         return
     for other, side, trust in ((phrase.before, "left", 0.9), (phrase.above, "above", 0.8)):
-        if other and not has_value(other) and not (side == "above" and _is_answered(other)):
+        if other and not other.has_value and not (side == "above" and _is_answered(other)):
             yield Label(whole | other.terms, f"inline and {side}", trust)
 
 
 def _after(pattern: re.Pattern[str], text: str) -> str:
     found = pattern.match(text)
     return text[found.end() :] if found else text
+
+
+def _near(sheet: Sheet, phrase: Phrase) -> tuple[Label, ...]:
+    """The labels outside a phrase, which all its candidates share."""
+    known = sheet.found(_labels_by_phrase)
+    if phrase not in known:
+        known[phrase] = tuple(_around(sheet, phrase))
+    return known[phrase]
+
+
+def _labels_by_phrase(sheet: Sheet) -> dict[Phrase, tuple[Label, ...]]:
+    return {}
 
 
 def _around(sheet: Sheet, phrase: Phrase) -> Iterator[Label]:
@@ -141,24 +144,24 @@ def _around(sheet: Sheet, phrase: Phrase) -> Iterator[Label]:
     above, skipped = _nearest_words(phrase, "above")
     beside = left.terms if left else _NOTHING
     is_label = left is not None and bool(beside & known_terms() or left.has_colon)
-    if left and is_label and not has_value(left):
+    if left and is_label and not left.has_value:
         yield Label(beside, "left", 0.9 if passed else 1.0)
         if above and (passed or skipped or phrase.after) and not _is_answered(above):
             yield Label(beside | above.terms, "left and above", 0.9)
             yield Label(above.terms, "above", 0.6)
-        elif left.over and not left.over.after and not has_value(left.over):
+        elif left.over and not left.over.after and not left.over.has_value:
             yield Label(beside | left.over.terms, "left, wrapped", 0.85)
         return
     if above:
-        trust = 0.4 if _is_answered(above) else 0.7 if has_value(above) else 0.95
+        trust = 0.4 if _is_answered(above) else 0.7 if above.has_value else 0.95
         yield Label(above.terms, "column" if skipped else "above", trust - 0.1 * bool(skipped))
-        if above.over and not skipped and not has_value(above.over):
+        if above.over and not skipped and not above.over.has_value:
             yield Label(above.terms | above.over.terms, "above, wrapped", 0.8 * trust)
     if left:
         yield Label(
             beside,
             "left",
-            0.5 if _is_answered(left) and has_value(left) else 0.85 if has_value(left) else 1.0,
+            0.5 if _is_answered(left) and left.has_value else 0.85 if left.has_value else 1.0,
         )
     else:
         yield from _off_line(sheet, phrase)
@@ -179,7 +182,7 @@ def _part(phrase: Phrase | None) -> str | None:
     if phrase is None:
         return None
     is_known = bool(phrase.terms & known_terms())
-    if has_value(phrase):
+    if phrase.has_value:
         return None if ":" in phrase.text or (" " in phrase.text[4:] and is_known) else "value"
     return "label" if is_known else None
 
@@ -190,7 +193,7 @@ def _off_line(sheet: Sheet, phrase: Phrase) -> Iterator[Label]:
         if 0 <= row < len(sheet.rows):
             others = [each for each in sheet.rows[row] if each.left < phrase.right]
             other = others[-1] if others else phrase
-            if other.right <= phrase.left and not has_value(other) and not _is_answered(other):
+            if other.right <= phrase.left and not other.has_value and not _is_answered(other):
                 yield Label(other.terms, side, trust)
 
 
@@ -201,18 +204,18 @@ def _nearest_words(phrase: Phrase, direction: str) -> tuple[Phrase | None, int]:
     for _ in range(_FIGURES_PASSED):
         if other is None or other.terms:
             return other, passed
-        passed += has_value(other)
+        passed += other.has_value
         other = getattr(other, direction)
     return None, passed
 
 
 def _is_answered(label: Phrase) -> bool:
     """Whether a label has its own value: after its colon, or as a bare figure at its right."""
-    if has_value(label) and ":" in label.text:
+    if label.has_value and ":" in label.text:
         return True
     after = label.after
     if after is None or after.has_colon:
         return False
     return (label.has_colon and not label.text.endswith(":")) or (
-        not after.terms and has_value(after)
+        not after.terms and after.has_value
     )

@@ -3,6 +3,8 @@
 from collections.abc import Callable, Hashable
 from typing import TypeVar
 
+from msgspec.structs import replace
+
 from doctriage_shared.content import Content
 from doctriage_shared.places import Places
 from doctriage_shared.tasks.record import RecordTask
@@ -17,8 +19,9 @@ _MOST_FINDINGS = 32
 class Document:
     def __init__(self, task: RecordTask, content: Content, note: Note | None = None) -> None:
         self.task = task
-        self.content = content
-        self.places = Places(content, task.spec.locale)
+        # A copy, or all of a refit's gold would hold on to its lines and words at once.
+        self.content = replace(content)
+        self.places = Places(self.content, task.spec.locale)
         self._note = {} if note is None else note
         self._sheet: Sheet | None = None
 

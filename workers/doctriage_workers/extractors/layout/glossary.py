@@ -37,11 +37,15 @@ class _Glossary(NamedTuple):
 def words_of(text: str) -> tuple[str, ...]:
     """Words without case, accents, digits or punctuation. "V.A.T." and "T O T A L" are one word."""
     text = _CAMEL.sub(" ", text)
-    plain = text.lower()
-    if not plain.isascii():
+    if text.isascii():
+        plain = text.lower().replace("#", " no ")
+    else:
         plain = _ACCENTS.sub("", unicodedata.normalize("NFKD", text).casefold())
-    plain = _SPELT_OUT.sub(lambda spelt: spelt[0][::2], plain.translate(_UNDECOMPOSED))
-    return tuple(_WORD.findall(plain))
+        plain = plain.translate(_UNDECOMPOSED)
+    words = _WORD.findall(plain)
+    if 1 in map(len, words):
+        words = _WORD.findall(_SPELT_OUT.sub(lambda spelt: spelt[0][::2], plain))
+    return tuple(words)
 
 
 @lru_cache(maxsize=20_000)
@@ -60,6 +64,7 @@ def terms_of(label: str) -> Terms:
     return frozenset(terms)
 
 
+@cache
 def known_terms() -> Terms:
     return _glossary().terms
 

@@ -2,18 +2,19 @@
 
 import re
 from collections.abc import Callable, Iterator
-from functools import cached_property
 from typing import Any, TypeVar
 
 from doctriage_shared.content import Content, Line, Piece
 from doctriage_shared.values import Conventions
-from doctriage_workers.extractors.layout.glossary import Terms, terms_of
+from doctriage_workers.extractors.layout.glossary import terms_of
 
 T = TypeVar("T")
 
 HEAD = 60_000
 TAIL = 20_000
 """Fields are looked for in this many characters at the start and at the end of a document."""
+
+VALUE = re.compile(r"\d(?![\d.,]* ?%)")
 
 _MARKUP = re.compile(r"(?:#{1,6} |[-*>•] |[*_:=\s])*")
 _SAYS_SOMETHING = re.compile(r"[^\W_]|[$€£¥₹₽☐☑☒✓✔]")
@@ -28,46 +29,28 @@ _GRID_COLUMN = 100.0
 
 
 class Phrase:
-    """Words between column gaps, without markup. `row` counts lines that say something."""
+    """Words between column gaps, without markup. `row` counts lines that say something.
+
+    `terms` are what it says as a label. It `has_value` if it holds a figure other than a
+    percentage, and `has_colon` if one follows, at once or after a gap. `over` and `under` are the
+    phrases above and below, if they are lines of the same block.
+    """
 
     def __init__(self, piece: Piece, line: Line, row: int) -> None:
         self.text, self.start, self.left, self.top, self.right, self.bottom = piece
         self.line = line
         self.row = row
-        self.usual_gap = 0.0
+        self.height = self.bottom - self.top
+        self.terms = terms_of(self.text[-_LONGEST_LABEL:])
+        self.has_value = bool(VALUE.search(self.text))
+        end = self.start - line.start + len(self.text)
+        self.has_colon = bool(_COLON.match(line.text, end - 1))
         self.before: Phrase | None = None
         self.after: Phrase | None = None
         self.above: Phrase | None = None
         self.below: Phrase | None = None
-
-    @cached_property
-    def terms(self) -> Terms:
-        """What the phrase says as a label."""
-        return terms_of(self.text[-_LONGEST_LABEL:])
-
-    @cached_property
-    def has_colon(self) -> bool:
-        """Whether a colon follows, at once or after a gap."""
-        end = self.start - self.line.start + len(self.text)
-        return bool(_COLON.match(self.line.text, end - 1))
-
-    @property
-    def height(self) -> float:
-        return self.bottom - self.top
-
-    @cached_property
-    def over(self) -> "Phrase | None":
-        """The phrase above, if the two are lines of one block."""
-        above = self.above
-        if above is None:
-            return None
-        widest = max(_APART * max(self.height, above.height), _APART_OF_USUAL * self.usual_gap)
-        return above if self.top - above.bottom <= widest else None
-
-    @property
-    def under(self) -> "Phrase | None":
-        """The next line of the same block."""
-        return self.below if self.below and self.below.over is self else None
+        self.over: Phrase | None = None
+        self.under: Phrase | None = None
 
 
 class Sheet:
@@ -80,9 +63,7 @@ class Sheet:
                 self._link(row)
                 self.rows.append(row)
         self.phrases = [phrase for row in self.rows for phrase in row]
-        gaps = sorted(each.top - each.above.bottom for each in self.phrases if each.above)
-        for phrase in self.phrases if gaps else ():
-            phrase.usual_gap = gaps[len(gaps) // 3]
+        self._join_blocks()
         self.first_page_rows = sum(row[0].line.page == 0 for row in self.rows)
         self._found: dict[Callable[[Sheet], Any], Any] = {}
 
@@ -92,6 +73,15 @@ class Sheet:
             self._found[find] = find(self)
         result: T = self._found[find]
         return result
+
+    def _join_blocks(self) -> None:
+        pairs = [(phrase, phrase.above) for phrase in self.phrases if phrase.above]
+        gaps = sorted(phrase.top - above.bottom for phrase, above in pairs)
+        for phrase, above in pairs:
+            usual = _APART_OF_USUAL * gaps[len(gaps) // 3]
+            if phrase.top - above.bottom <= max(_APART * max(phrase.height, above.height), usual):
+                phrase.over = above
+                above.under = phrase if above.below is phrase else above.under
 
     def _link(self, row: list[Phrase]) -> None:
         for before, phrase in zip([None, *row], row, strict=False):
@@ -107,9 +97,10 @@ class Sheet:
                 break
             best, most = None, 0.0
             for other in row:
-                shared = min(other.right, phrase.right) - max(other.left, phrase.left)
-                if shared > most:
-                    best, most = other, shared
+                if other.right > phrase.left and other.left < phrase.right:
+                    shared = min(other.right, phrase.right) - max(other.left, phrase.left)
+                    if shared > most:
+                        best, most = other, shared
             if best:
                 far = phrase.top - best.bottom > _FAR * max(phrase.height, best.height)
                 return None if far else best

@@ -3,10 +3,9 @@
 import re
 from collections.abc import Iterator
 
-from doctriage_shared.values import find_dates
 from doctriage_workers.extractors.layout.candidates import Candidate, Label, labelled, mark_repeats
 from doctriage_workers.extractors.layout.forms.blocks import kinds
-from doctriage_workers.extractors.layout.forms.dates import TOP_ROWS
+from doctriage_workers.extractors.layout.forms.dates import TOP_ROWS, printed_dates
 from doctriage_workers.extractors.layout.forms.parties import mark_party
 from doctriage_workers.extractors.layout.glossary import known_terms, terms_of
 from doctriage_workers.extractors.layout.sheet import Phrase, Sheet
@@ -32,6 +31,7 @@ _TOKEN = re.compile(r"[^\W_]+(?:[-/._]+[^\W_]+)*")
 _GLUED_LABEL = re.compile(r"(?i:[^\W\d_]*-?n[or]\.|n[or]?(?=\d{4})(?<=n[or])|nº)")
 _DIGIT = re.compile(r"\d")
 _AMOUNT = re.compile(r"\d+[.,]\d\d\b(?![./-]\w)|[\d.,]+ ?[%€]|\d\d?:\d\d")
+_PLAIN_AMOUNT = re.compile(r"[$€£]?\d+[.,]\d\d")
 _JOINT = re.compile(r" | ?[/-] ?")
 _PREFIX = re.compile(r"[A-Za-z]{2,}")
 _SERIAL = re.compile(r"[A-Z]{1,4}[-/]\d[\d/-]{3,}")
@@ -62,9 +62,10 @@ def codes(sheet: Sheet) -> list[Candidate]:
 
 def _codes_in(sheet: Sheet, phrase: Phrase) -> Iterator[Candidate]:
     text = phrase.text
-    if not _DIGIT.search(text):
+    if not _DIGIT.search(text) or _PLAIN_AMOUNT.fullmatch(text):
         return
-    dated = {start: end for start, end, _ in find_dates(text)}
+    dated = {start: end for start, end, _ in sheet.found(printed_dates).get(phrase, ())}
+    in_dates = {at for start, end in dated.items() for at in range(start, end)}
     for run in _runs(text, dated):
         spans = [(run[0][0], run[-1][1])] if 1 < len(run) <= _MOST_PIECES else []
         for start, end in (*spans, *run):
@@ -79,7 +80,7 @@ def _codes_in(sheet: Sheet, phrase: Phrase) -> Iterator[Candidate]:
                 # "PO-88213" is its own label.
                 found.labels += (Label(terms_of(prefix[0]), "prefix", 0.6),)
             yield found.mark(
-                date=any(at <= start < until for at, until in dated.items()),
+                date=start in in_dates,
                 short=len(value) < 3,
                 postal=kinds(phrase) & {"street", "postcode"},
                 piece=spans and (start, end) != spans[0],

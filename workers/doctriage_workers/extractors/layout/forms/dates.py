@@ -2,30 +2,34 @@
 
 import re
 
-from doctriage_shared.values import find_dates
+from doctriage_shared.values import FoundDate, find_dates
 from doctriage_workers.extractors.layout.candidates import Candidate, labelled, mark_repeats
 from doctriage_workers.extractors.layout.forms.countries import home_country
 from doctriage_workers.extractors.layout.glossary import terms_of
-from doctriage_workers.extractors.layout.sheet import Sheet
+from doctriage_workers.extractors.layout.sheet import Phrase, Sheet
 
 TOP_ROWS = 20
 
 _REACH = 70
-_DIGITS = re.compile(r"\d\d")
+_MAY_BE_DATED = re.compile(r"^(?!\W?\d+[.,]?\d*$).*?\d\d")
 _TIME = re.compile(r"\d:\d\d")
 _RANGE_GAP = re.compile(r" ?(?:[-–—]|to|and|bis|au|al|t/m|tot|по|do) ?")
 _PLACE = re.compile(r"(?:[^\d,:]{2,30}, ?)?(?:(?i:den|le|il|lì|dnia|a) )?")
 _CODE_BEFORE = re.compile(r"[^\W_][/-]?$")
 
 
+def printed_dates(sheet: Sheet) -> dict[Phrase, list[FoundDate]]:
+    figured = (phrase for phrase in sheet.phrases if _MAY_BE_DATED.search(phrase.text))
+    found = {each: list(find_dates(each.text, sheet.conventions.day_first)) for each in figured}
+    return {phrase: days for phrase, days in found.items() if days}
+
+
 def dates(sheet: Sheet) -> list[Candidate]:
     """A date that reads two ways gets the reading usual in the document's country, if any."""
     found: list[Candidate] = []
-    for phrase in sheet.phrases:
+    for phrase, days in sheet.found(printed_dates).items():
         text = phrase.text
-        if not _DIGITS.search(text):
-            continue
-        for start, end, readings in find_dates(text, sheet.conventions.day_first):
+        for start, end, readings in days:
             each = labelled(sheet, readings[0], phrase, start, end).mark(
                 first=not found,
                 alone=end == len(text) and _PLACE.fullmatch(text, 0, start),
@@ -48,7 +52,7 @@ def dates(sheet: Sheet) -> list[Candidate]:
     for each in found:
         is_headed = bool(each.labels) and each.labels[0].side in ("above", "column")
         rest = each.phrase.text[each.end : each.end + _REACH]
-        each.mark(discounted="discount" in terms_of(rest) and not any(find_dates(rest)))
+        each.mark(discounted=rest and "discount" in terms_of(rest) and not any(find_dates(rest)))
         neighbours = each.phrase.above, each.phrase.below
         each.mark(
             latest=each.value == latest, in_column=is_headed and dated.intersection(neighbours)

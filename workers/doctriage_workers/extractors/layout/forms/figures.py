@@ -3,14 +3,15 @@
 import re
 from collections import Counter
 from collections.abc import Iterator
-from itertools import combinations, pairwise
+from itertools import pairwise
 from typing import NamedTuple
 
 from msgspec.structs import replace
 
-from doctriage_shared.values import find_dates, find_numbers
+from doctriage_shared.values import find_numbers
 from doctriage_workers.extractors.layout.candidates import Candidate, labelled, mark_repeats
 from doctriage_workers.extractors.layout.forms.currency import sign_pattern
+from doctriage_workers.extractors.layout.forms.dates import printed_dates
 from doctriage_workers.extractors.layout.sheet import Phrase, Sheet
 
 NUMBER_MARKS = {"part": -1.0, "in_code": -4.0, "followed": -0.3}
@@ -69,10 +70,11 @@ def amounts(sheet: Sheet) -> list[Candidate]:
     for each in found:
         bare = not {"cents", "with_currency"}.intersection(each.marks)
         each.mark(
-            whole=bare and "decimals" not in each.marks and printed["cents"], zero=not each.value
+            whole=bare and "decimals" not in each.marks and printed["cents"],
+            zero=not each.value,
+            odd_decimals="decimals" in each.marks and printed["decimals"] < printed["cents"],
+            late=each.phrase.row > len(sheet.rows) / 2,
         )
-        each.mark(odd_decimals="decimals" in each.marks and printed["decimals"] < printed["cents"])
-        each.mark(late=each.phrase.row > len(sheet.rows) / 2)
     money = [each for each in found if "whole" not in each.marks and each.value]
     mark_repeats(money, (abs(each.value) for each in money))
     _mark_sums(money)
@@ -99,10 +101,11 @@ def _mark_sums(money: list[Candidate]) -> None:
     values = [abs(cents(each.value)) for each in money]
     sums, summands = set(), set()
     for at, value in enumerate(values):
-        for a, b in combinations(values[max(at - _SUMMANDS_BACK, 0) : at], 2):
-            if a + b == value:
+        before = values[max(at - _SUMMANDS_BACK, 0) : at]
+        for part in before:
+            if before.count(value - part) > (2 * part == value):
                 sums.add(value)
-                summands |= {a, b}
+                summands.add(part)
     paid = {
         abs(cents(cash.value)) - abs(cents(change.value))
         for cash, change in pairwise(money)
@@ -110,8 +113,12 @@ def _mark_sums(money: list[Candidate]) -> None:
     }
     largest = max(values, default=0)
     for each, value in zip(money, values, strict=True):
-        each.mark(largest=value == largest, sum=value in sums, summand=value in summands)
-        each.mark(paid_less_change=value in paid)
+        each.mark(
+            largest=value == largest,
+            sum=value in sums,
+            summand=value in summands,
+            paid_less_change=value in paid,
+        )
 
 
 def _mark_column_sums(money: list[Candidate]) -> None:
@@ -177,7 +184,8 @@ def _in_phrase(sheet: Sheet, phrase: Phrase) -> Iterator[Candidate]:
     text = phrase.text
     if not _DIGIT.search(text):
         return
-    dated = {at for start, end, _ in find_dates(text) for at in range(start, end)}
+    days = sheet.found(printed_dates).get(phrase, ())
+    dated = {at for start, end, _ in days for at in range(start, end)}
     signs = (sign.span() for sign in sign_pattern().finditer(text))
     signed = {at for start, end in signs for at in (start - 1, start, end, end + 1, end + 2)}
     covered = 0

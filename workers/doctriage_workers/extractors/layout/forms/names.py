@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from functools import lru_cache
 
 from doctriage_shared.text import squash
 from doctriage_workers.extractors.layout.candidates import Candidate, labelled
@@ -60,7 +61,8 @@ _SAME_SIZE = 0.3
 
 def names(sheet: Sheet) -> list[Candidate]:
     owner = sheet.found(owners)
-    likely = (phrase for phrase in sheet.phrases if phrase in owner or _may_name(sheet, phrase))
+    wordy = (phrase for phrase in sheet.phrases if _LETTERS.search(phrase.text))
+    likely = (phrase for phrase in wordy if phrase in owner or _may_name(sheet, phrase))
     found = [each for phrase in likely for each in _names_in(sheet, phrase)]
     mark_roles(sheet, found)
     return found
@@ -121,6 +123,7 @@ def _repeats(line: str, other: str) -> bool:
     return squash(line.split()[0]) in squash(other)
 
 
+@lru_cache(maxsize=4096)
 def _name_length(text: str) -> int:
     """Where a name ends: after its legal form, or before the address or number that follows."""
     for form in LEGAL_FORM.finditer(text):

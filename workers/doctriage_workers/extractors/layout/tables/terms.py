@@ -62,18 +62,19 @@ def fold(text: str) -> str:
 def terms_of(folded: str, longest: int = _LONGEST_PHRASE) -> tuple[Term, ...]:
     """The terms of a folded text, taking phrases of up to `longest` words as one."""
     senses, words = lexicon().senses, folded.split()
-    terms = [_term("each")] if len(words) > 1 and words[0] in _PER else []
+    terms = [term_of("each")] if len(words) > 1 and words[0] in _PER else []
     at = 0
     while at < len(words):
         size = next((n for n in range(longest, 1, -1) if " ".join(words[at : at + n]) in senses), 1)
         text = " ".join(words[at : at + size])
         if text not in _FILLERS or (len(words) == 1 and text in senses):
-            terms += map(_term, _compound(text))
+            terms += map(term_of, _compound(text))
         at += size
     return tuple(terms)
 
 
-def _term(text: str) -> Term:
+@lru_cache(maxsize=8192)
+def term_of(text: str) -> Term:
     senses = lexicon().senses
     return Term(
         text,
@@ -100,7 +101,9 @@ def likeness(a: Term, b: Term) -> float:
     """How surely two terms mean the same, from 0 to 1."""
     if a.stem == b.stem:
         return 1.0
-    shared = max((min(sure, b.senses.get(sense, 0)) for sense, sure in a.senses.items()), default=0)
+    shared = 0.0
+    for sense in a.senses.keys() & b.senses.keys() if a.senses and b.senses else ():
+        shared = max(shared, min(a.senses[sense], b.senses[sense]))
     shorter, longer = (a, b) if len(a.text) <= len(b.text) else (b, a)
     if shared or shorter.senses:
         return 0.94 * shared
@@ -124,6 +127,7 @@ def concepts_of(text: str) -> set[str]:
     return {sense for term in terms for sense, sure in term.senses.items() if sure == 1}
 
 
+@lru_cache(maxsize=4096)
 def is_known(text: str) -> bool:
     """Whether most of a text's terms are ones that head columns."""
     terms = terms_of(fold(text)) if len(text) <= LONGEST_LABEL else ()

@@ -36,12 +36,16 @@ class _Sums:
     def __init__(self, values: Sequence[object]) -> None:
         cents = (100 * v if isinstance(v, int | float) else 0 for v in values)
         self.before = [0, *map(round, accumulate(cents))]
-        self.starts = {0}
+        self.starts: set[int] = set()
+        self.may_start_at(0)
 
     def reach(self, count: int, figure: float) -> bool:
+        reached, cents = self.before[count], round(100 * figure)
+        return bool(figure) and (reached - cents in self.starts or reached + cents in self.starts)
+
+    def may_start_at(self, count: int) -> None:
         # Rows rounded one by one may miss their total by a cent or two.
-        starts = (self.before[count] - round(100 * sign * figure) for sign in (1, -1))
-        return bool(figure) and any(s + off in self.starts for s in starts for off in range(-2, 3))
+        self.starts.update(range(self.before[count] - 2, self.before[count] + 3))
 
 
 def tally(
@@ -67,13 +71,13 @@ def tally(
         while waiting and waiting[-1] < count:
             start = waiting.pop()
             for each in sums.values():
-                each.starts.add(each.before[start])
+                each.may_start_at(start)
         met = {name for name, each in sums.items() if _is_met(each, block, name, decimal)}
         nil = {n for t in block for n, text in t.stated.items() if number_in(text, decimal) == 0}
         nil = {n for n in nil & sums.keys() if sums[n].before[count] in sums[n].starts}
         blocks.append((block, met | nil if met else met, last))
         for each in sums.values():
-            each.starts.add(each.before[count])
+            each.may_start_at(count)
         last = count
     confirmed = max((block[0].after for block, met, _ in blocks if met), default=0)
     return Tally(confirmed, list(_faults(blocks, sums, decimal)))

@@ -1,6 +1,6 @@
 """The fields that a table's rows should fill, and how well a heading names each of them."""
 
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from functools import lru_cache
 
@@ -16,6 +16,7 @@ from doctriage_workers.extractors.layout.tables.terms import (
     fold,
     lexicon,
     likeness,
+    term_of,
     terms_of,
 )
 
@@ -47,6 +48,7 @@ class Target:
         self.key = fold(written)
         self.concepts = concepts_of(written)
         self.described = terms_of(fold(field.description))
+        self.terms = (*terms_of(self.key), *terms_of(self.key, 1), *self.described)
         self.choices = {squash(str(choice)) for choice in field.choices}
         self.expects = self._expects()
         self.is_prose = self.expects == "text" and bool(self.concepts & {"description", "note"})
@@ -79,10 +81,25 @@ class Names:
         )
         self._dates = sum(target.expects == "date" for target in self.targets.values())
         self._named = {name for name, target in self.targets.items() if "name" in target.concepts}
-        self.scores = lru_cache(maxsize=4096)(self._scores)
+        self._spelt: dict[str, list[str]] = defaultdict(list)
+        for name, target in self.targets.items():
+            words = target.key.split()
+            for spelling in ("".join(words), "".join(word[0] for word in words)):
+                self._spelt[spelling].append(name)
+        self.scores = lru_cache(maxsize=8192)(self._scores)
+        self._related = lru_cache(maxsize=8192)(self._related_to)
+
+    def _related_to(self, text: str) -> list[str]:
+        """The fields whose name or description has a term like this one. Most words have none."""
+        term = term_of(text)
+        return [name for name, target in self.targets.items() if _best(term, target.terms)]
 
     def _scores(self, folded: str) -> dict[str, float]:
-        scores = {name: self._score(folded, target) for name, target in self.targets.items()}
+        terms = (*terms_of(folded), *terms_of(folded, 1))
+        related = set[str]().union(*(self._related(term.text) for term in terms))
+        related.update(self._spelt.get(folded.replace(" ", ""), ()))
+        targets = (target for name, target in self.targets.items() if name in related)
+        scores = {target.name: self._score(folded, target) for target in targets}
         return {name: score for name, score in scores.items() if score >= POSSIBLE}
 
     def _score(self, folded: str, target: Target) -> float:
