@@ -12,11 +12,13 @@ from hypothesis.stateful import RuleBasedStateMachine, invariant, precondition, 
 from sqlalchemy import select
 
 from doctriage import Conflict, Triage, UsageError
-from doctriage_shared.store import steps, tables
-from doctriage_workers.steps import extracting, labelling, routing, training
+from doctriage_shared.store import tables
+from doctriage_workers.actors import perform
+from doctriage_workers.steps import training
+from tests.integration.leasing import ALL, lease_of
 from tests.samples import TASK, gold, number_of, sources
 
-PERFORM = {"label": labelling.label, "route": routing.route, "extract": extracting.extract}
+SERVED = st.sampled_from([(), ("route",), ALL])
 NUMBERS = st.integers(0, 4)
 
 
@@ -49,10 +51,6 @@ class LifeCycle(RuleBasedStateMachine):
         with self.store.read() as connection:
             return connection.execute(select(table)).all()
 
-    def take(self, seconds):
-        lanes = [lane for lane in self.rows(tables.lanes) if lane.queue in PERFORM]
-        return next(filter(None, (steps.claim(self.store, n, 0, 9, seconds) for n in lanes)), None)
-
     @rule(number=NUMBERS, and_work=st.booleans())
     def enqueue(self, number, and_work):
         self.triage.enqueue(sources([number]))
@@ -60,13 +58,13 @@ class LifeCycle(RuleBasedStateMachine):
         if and_work:
             self.work_everything()
 
-    @rule()
-    def work_one_step(self):
-        self.work()
+    @rule(served=SERVED)
+    def work_one_lease(self, served):
+        self.work(served)
 
-    def work(self):
-        if lease := self.take(60):
-            PERFORM[lease.lane.queue](self.triage.runtime, lease)
+    def work(self, served=ALL):
+        if lease := lease_of(self.triage, *ALL):
+            perform(self.triage.runtime, lease, served)
             self.leases.append(lease)
         return lease
 
@@ -76,14 +74,14 @@ class LifeCycle(RuleBasedStateMachine):
 
     @rule()
     def freeze_with_a_lease(self):
-        if (lease := self.take(-1)) and lease.tries < 3:
+        if (lease := lease_of(self.triage, *ALL, seconds=-1)) and lease.tries < 3:
             self.leases.append(lease)
 
     @precondition(lambda self: self.leases)
-    @rule(data=st.data())
-    def perform_an_old_lease(self, data):
+    @rule(data=st.data(), served=SERVED)
+    def perform_an_old_lease(self, data, served):
         lease = self.leases[data.draw(st.integers(0, len(self.leases) - 1))]
-        PERFORM[lease.lane.queue](self.triage.runtime, lease)
+        perform(self.triage.runtime, lease, served)
 
     @rule()
     def claim(self):

@@ -3,11 +3,15 @@ import json
 import time
 
 import pytest
+from sqlalchemy import update
 
 from doctriage import Triage, UsageError
-from doctriage_workers.steps import extracting
+from doctriage_shared.store import steps, tables
+from doctriage_workers.steps import trouble
+from tests.integration.leasing import kinds
 from tests.provider import Failure, FakeProvider, Say
 from tests.samples import TASK, gold, number_of, review_all, sources
+from tests.servers import wait_until
 
 HOSTED = ["openai:test"]
 
@@ -18,7 +22,7 @@ def answer(asked):
 
 @pytest.fixture
 def provider(monkeypatch):
-    monkeypatch.setattr(extracting, "RETRY_SECONDS", 0.01)
+    monkeypatch.setattr(trouble, "RETRY_SECONDS", 0.01)
     with FakeProvider(answer) as server:
         for name, value in server.environment.items():
             monkeypatch.setenv(name, value)
@@ -157,3 +161,22 @@ def test_new_prompt_is_taken_up_by_a_restarted_worker(provider, home, monkeypatc
     monkeypatch.setattr(prompt, "VERSION", "next")
     with Triage() as triage:
         assert triage.retry().states["review"] == len(provider.asked) == 1
+
+
+def test_backlog_of_calls_does_not_keep_another_task_waiting(provider, home):
+    provider.delay = 0.05
+    with Triage(concurrency=4) as triage, triage.working():
+        triage.enqueue(sources(range(400)), TASK, extractors=HOSTED)
+        wait_until(lambda: len(provider.asked) > 20)
+        assert triage.run(sources([900]), TASK | {"name": "other"}, extractors=HOSTED).ok
+        assert triage.status("bill").states["pending"] > 100
+
+
+def test_stored_answer_takes_no_place_in_the_rate_limit(provider, home):
+    with Triage(calls_per_minute=0.01) as triage:
+        triage.run(sources([1]), TASK, extractors=HOSTED)
+        with triage.runtime.store.change(1) as tx:
+            tx.execute(update(tables.extractions).values(stands=False))
+            steps.schedule(tx, [steps.Next(1, "route")])
+        assert triage.run(sources([1])).ok
+        assert (len(provider.asked), kinds(triage, "d1").count("extraction")) == (1, 2)

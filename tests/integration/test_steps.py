@@ -1,24 +1,14 @@
 import time
 
 import pytest
-from sqlalchemy import select
 
 from doctriage import Source, Triage
-from doctriage_shared.store import lanes, steps, tables
-from doctriage_workers.steps import labelling, routing, training
+from doctriage_shared.store import lanes
+from doctriage_workers.actors import perform
+from doctriage_workers.steps import labelling, training
+from tests.integration.leasing import kinds, lease_of
 from tests.samples import TASK, review_all, sources
 from tests.servers import wait_until
-
-
-def lease_of(triage, queue, seconds=60, most=10):
-    store = triage.runtime.store
-    with store.read() as connection:
-        lane = connection.execute(select(tables.lanes).filter_by(queue=queue)).first()
-    return steps.claim(store, lane, 0, most, seconds)
-
-
-def kinds(triage, name):
-    return [event.kind for event in triage.explain(name).events]
 
 
 def test_leased_steps_are_not_given_out_twice(database, triage):
@@ -30,11 +20,11 @@ def test_leased_steps_are_not_given_out_twice(database, triage):
 
 def test_worker_whose_lease_lapsed_cannot_write(database, triage):
     triage.enqueue(sources([1]), TASK)
-    labelling.label(triage.runtime, lease_of(triage, "label"))
+    perform(triage.runtime, lease_of(triage, "label"))
     frozen = lease_of(triage, "route", seconds=-1)
     successor = lease_of(triage, "route")
     for lease in (frozen, successor, successor):
-        routing.route(triage.runtime, lease)
+        perform(triage.runtime, lease)
     assert kinds(triage, "d1") == ["arrived", "decision"]
 
 
@@ -42,7 +32,7 @@ def test_delete_blocks_a_late_write(database, triage):
     triage.enqueue(sources([1]), TASK)
     lease = lease_of(triage, "label")
     triage.delete("d1")
-    labelling.label(triage.runtime, lease)
+    perform(triage.runtime, lease)
     assert sum(triage.status().states.values()) == 0
     assert lease_of(triage, "label") is None
 

@@ -1,89 +1,90 @@
-"""The four actors. Each leases some steps, and calls a plain function that records the result."""
+"""The four actors. Each leases some steps, and hands them to plain code that records the result."""
 
 import threading
 import time
 from collections import defaultdict
-from collections.abc import Callable, Collection
+from collections.abc import Collection
 from functools import partial
-from typing import NamedTuple
 
 import dramatiq
 
 from doctriage_shared.errors import StoreUnavailable
 from doctriage_shared.store import steps
 from doctriage_shared.store.sql import AnyRow
-from doctriage_shared.store.steps import QUEUES, Lease
+from doctriage_shared.store.steps import Lease
 from doctriage_workers.faults import log_fault
 from doctriage_workers.leases import Held
 from doctriage_workers.runtime import Runtime
-from doctriage_workers.steps import extracting, labelling, routing, training
+from doctriage_workers.steps import training
+from doctriage_workers.steps.hand import Hand
 
 MOST_TRIES = 5
-CALLS_A_MESSAGE = 4
-"""A lane's messages come one after another, too slowly to start each of many hosted calls."""
 FIRST_BATCH, LARGEST_BATCH = 4, 128
 BATCH_SECONDS = 0.25
 """A batch is sized to take about this long: commits are shared, and urgent work waits little."""
 
 
-class Work(NamedTuple):
-    """`give_up` settles a document whose step has crashed, or killed its worker, too often."""
+class Actors:
+    """Those of one process, for the queues that it serves."""
 
-    perform: Callable[[Runtime, Lease], None]
-    give_up: Callable[[Runtime, Lease, str], None]
+    def __init__(self, runtime: Runtime, served: Collection[str]) -> None:
+        self.stopping = threading.Event()
+        # Each queue has its own threads, so that slow calls to a model never hold up routing.
+        # Spare ones do the bookkeeping before and after a call while every slot is in use.
+        callers = runtime.settings.concurrency * 3 // 2
+        threads = {"label": 2, "route": 1, "extract": callers, "train": 1}
+        self.threads = {queue: threads[queue] for queue in served}
+        self._runtime = runtime
+        self._lanes: dict[int, AnyRow] = {}
+        self._sizes: dict[int, int] = defaultdict(lambda: FIRST_BATCH)
+        self._busy: dict[str, set[int]] = {queue: set() for queue in served}
 
+    def declare(self, broker: dramatiq.Broker) -> None:
+        for queue in self.threads:
+            act = partial(self._act, queue)
+            dramatiq.Actor(
+                act, broker=broker, actor_name=queue, queue_name=queue, priority=0, options={}
+            )
 
-_WORK = {
-    "label": Work(labelling.label, labelling.fail),
-    "route": Work(routing.route, labelling.fail),
-    "extract": Work(extracting.extract, extracting.give_up),
-}
-
-
-def declare_actors(
-    broker: dramatiq.Broker, runtime: Runtime, served: Collection[str], stopping: threading.Event
-) -> None:
-    sizes: dict[int, int] = defaultdict(lambda: FIRST_BATCH)
-
-    lanes: dict[int, AnyRow] = {}
-
-    def find_lane(lane_id: int) -> AnyRow | None:
-        """For its task and its queue, which never change."""
-        if lane_id not in lanes and (found := steps.find_lane(runtime.store, lane_id)):
-            lanes[lane_id] = found
-        return lanes.get(lane_id)
-
-    def work(lane: AnyRow, ticket: int) -> None:
-        for _ in range(CALLS_A_MESSAGE):
-            size, seconds = sizes[lane.id], runtime.leases.seconds
-            lease = steps.claim(runtime.store, lane, ticket, size, seconds, served)
-            if lease is None:
-                return
-            began = time.monotonic()
-            _perform(runtime, lease)
-            sizes[lane.id] = _next_size(size, len(lease.steps), time.monotonic() - began)
-            if stopping.is_set() or not lease.hosted:
-                return
-
-    def act(lane_id: int, ticket: int) -> None:
+    def _act(self, queue: str, lane_id: int, ticket: int) -> None:
+        runtime = self._runtime
+        self._busy[queue].add(threading.get_ident())
         try:
-            lane = None if stopping.is_set() else find_lane(lane_id)
-            if lane and lane.queue == "train":
+            lane = None if self.stopping.is_set() else self._lane(lane_id)
+            if lane and queue == "train":
                 training.on_message(runtime, lane, ticket)
             elif lane:
-                work(lane, ticket)
+                self._work(lane, ticket)
         except Exception as error:
             if isinstance(error, StoreUnavailable):
                 runtime.store_fault = error
-            if not stopping.is_set():
+            if not self.stopping.is_set():
                 log_fault("a step failed and will be tried again", error, lane=lane_id)
+        self._busy[queue].remove(threading.get_ident())
         runtime.progress.set()
 
-    for queue in QUEUES:
-        dramatiq.Actor(
-            act, broker=broker, actor_name=queue, queue_name=queue, priority=0, options={}
-        )
-    broker.delay_queues.clear()
+    def _lane(self, lane_id: int) -> AnyRow | None:
+        """For its task and its queue, which never change."""
+        if lane_id not in self._lanes and (found := steps.find_lane(self._runtime.store, lane_id)):
+            self._lanes[lane_id] = found
+        return self._lanes.get(lane_id)
+
+    def _work(self, lane: AnyRow, ticket: int) -> None:
+        runtime = self._runtime
+        while not self.stopping.is_set():
+            size = self._sizes[lane.id]
+            claim = partial(
+                steps.claim, runtime.store, lane, most=size, seconds=runtime.leases.seconds
+            )
+            if (lease := runtime.together.do(("claim", lane.id), claim, ticket)) is None:
+                return
+            began = time.monotonic()
+            perform(runtime, lease, self.threads.keys())
+            self._sizes[lane.id] = _next_size(size, len(lease.steps), time.monotonic() - began)
+            # A lane's messages come one after another, too slowly to start each of many hosted
+            # calls. So a caller stays with its lane, while another is free for other lanes.
+            if not lease.hosted or len(self._busy[lane.queue]) == self.threads[lane.queue]:
+                return
 
 
 def _next_size(size: int, done: int, seconds: float) -> int:
@@ -93,7 +94,8 @@ def _next_size(size: int, done: int, seconds: float) -> int:
     return min(max(int(done * BATCH_SECONDS / max(seconds, 1e-3)), 2), 4 * size, LARGEST_BATCH)
 
 
-def _perform(runtime: Runtime, lease: Lease) -> None:
+def perform(runtime: Runtime, lease: Lease, served: Collection[str] = ()) -> None:
+    """Take the leased steps. Those after them may be taken too, if their queues are `served`."""
     queue, task_id = lease.lane.queue, lease.row.id
     held = Held(task_id, partial(steps.renew, lease), partial(steps.release, lease))
     most_tries = runtime.settings.max_attempts if lease.hosted else MOST_TRIES
@@ -101,12 +103,10 @@ def _perform(runtime: Runtime, lease: Lease) -> None:
         try:
             if lease.tries >= most_tries:
                 cause = f"the {queue} step broke off {lease.tries} times: see the worker's log"
-                _WORK[queue].give_up(runtime, lease, cause)
+                Hand(runtime, lease).give_up(cause)
             else:
-                _WORK[queue].perform(runtime, lease)
+                Hand(runtime, lease).work(served)
         except Exception as error:
             with runtime.store.change(task_id) as tx:
                 steps.release(lease, tx, tried=not isinstance(error, StoreUnavailable))
             raise
-        for successor in lease.successors:
-            _perform(runtime, successor)

@@ -1,6 +1,7 @@
 """The broker: in this process when embedded, Redis otherwise. Never dramatiq's global one."""
 
 import time
+from collections.abc import Callable
 
 import dramatiq
 import structlog
@@ -18,7 +19,9 @@ _REST_SECONDS = 2.0
 class Post:
     """A broker without middleware: retries, time limits and delays are all kept in SQL."""
 
-    def __init__(self, settings: Settings) -> None:
+    def __init__(
+        self, settings: Settings, declare: Callable[[dramatiq.Broker], None] = lambda broker: None
+    ) -> None:
         if settings.redis_url is None:
             self.broker: dramatiq.Broker = StubBroker(middleware=[])
         else:
@@ -27,6 +30,7 @@ class Post:
             self.broker = connect(settings.redis_url)
         for queue in QUEUES:
             self.broker.declare_queue(queue)
+        declare(self.broker)
         # No message is ever delayed, so nothing needs to watch those queues.
         self.broker.delay_queues.clear()
         self._down_until = 0.0

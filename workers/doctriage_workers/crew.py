@@ -80,24 +80,20 @@ class Crew:
     def _workers(self, queues: Collection[str]) -> Iterator[None]:
         from dramatiq import Worker
 
-        from doctriage_workers.actors import declare_actors
+        from doctriage_workers.actors import Actors
         from doctriage_workers.broker import Post
 
-        runtime, stopping = self._runtime, threading.Event()
-        post = Post(runtime.settings)
-        declare_actors(post.broker, runtime, queues, stopping)
-        # Each queue has its own threads, so that slow calls to a model never hold up routing.
-        # Spare ones do the bookkeeping before and after a call while every slot is in use.
-        callers = runtime.settings.concurrency * 3 // 2
-        threads = {"label": 2, "route": 1, "extract": callers, "train": 1}
+        runtime = self._runtime
+        actors = Actors(runtime, queues)
+        post = Post(runtime.settings, actors.declare)
         workers = [
             Worker(
                 post.broker,
                 queues={queue},
-                worker_threads=threads[queue],
+                worker_threads=threads,
                 worker_timeout=_IDLE_MILLISECONDS,
             )
-            for queue in queues
+            for queue, threads in actors.threads.items()
         ]
         runtime.store.send = post.send
         try:
@@ -106,7 +102,7 @@ class Crew:
             with resending(runtime):
                 yield
         finally:
-            stopping.set()
+            actors.stopping.set()
             runtime.leases.give_back(self._grace)
             runtime.store.send = self._idle_send
             for worker in workers:

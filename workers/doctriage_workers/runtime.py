@@ -18,6 +18,7 @@ from doctriage_workers.extractors.extractor import Extractor
 from doctriage_workers.extractors.registry import make_extractor
 from doctriage_workers.leases import Leases
 from doctriage_workers.readers.pool import ReaderPool
+from doctriage_workers.together import Together
 
 
 class Published(NamedTuple):
@@ -39,6 +40,7 @@ class Runtime:
         self.readers = ReaderPool(settings.read_seconds)
         self.leases = Leases(self.store, settings.lease_seconds)
         self.call_slots = threading.Semaphore(settings.concurrency)
+        self.together = Together()
         self.progress = threading.Event()
         """Set whenever an actor of this process has done something."""
         self.store_fault: StoreUnavailable | None = None
@@ -64,6 +66,12 @@ class Runtime:
         if original is None:
             raise Unreadable("the document has been deleted")
         return self.readers.render(*original, pages, turns=[page.turn for page in content.pages])
+
+    def published_of(self, row: TaskRow) -> Published:
+        if (known := self._published.get(row.id, _NOTHING)).version == row.model_version:
+            return known
+        with self.store.read() as connection:
+            return self.published(connection, row)
 
     def published(self, connection: Connection, row: TaskRow) -> Published:
         """The model that the task's row names, or none if another has replaced it since."""

@@ -3,7 +3,7 @@
 import sqlite3
 import time
 from functools import partial
-from typing import Any
+from typing import Any, Literal
 
 from sqlalchemy import URL, Connection, Engine, create_engine, event, make_url
 from sqlalchemy.exc import ArgumentError, DisconnectionError
@@ -37,10 +37,19 @@ def open_engine(settings: Settings) -> Engine:
     return engine
 
 
-def begin(connection: Connection, write: bool) -> None:
-    """Start a transaction. SQLite's must take the write lock now, or fail later without waiting."""
+def begin(connection: Connection, kind: Literal["read", "snapshot", "write"]) -> None:
+    """Start a transaction. SQLite's must take the write lock now, or fail later without waiting.
+
+    On PostgreSQL each statement of a read sees its own moment anyway, so it needs no transaction.
+    """
     if connection.dialect.name == "sqlite":
-        connection.exec_driver_sql("BEGIN IMMEDIATE" if write else "BEGIN")
+        connection.exec_driver_sql("BEGIN IMMEDIATE" if kind == "write" else "BEGIN")
+        return
+    driver: Any = connection.connection.driver_connection
+    if driver.autocommit != (kind == "read"):
+        driver.autocommit = kind == "read"
+    if kind == "snapshot":
+        connection.exec_driver_sql("SET TRANSACTION ISOLATION LEVEL REPEATABLE READ")
 
 
 def _note_use(_: Any, entry: ConnectionPoolEntry) -> None:

@@ -5,7 +5,9 @@ message that is lost, late or doubled changes nothing.
 """
 
 import secrets
-from collections.abc import Collection, Iterable, Sequence
+from collections import defaultdict
+from collections.abc import Collection, Iterable, Iterator, Sequence
+from itertools import islice
 from typing import Any, Literal, NamedTuple, TypeAlias
 
 from sqlalchemy import Connection, bindparam, delete, select, update
@@ -44,10 +46,6 @@ class Lease(NamedTuple):
     steps: dict[int, AnyRow]
     hosted: bool
     """Whether a hosted extractor is to be called, which is done for one document at a time."""
-    carry_on: Collection[str]
-    """The queues whose steps its holder may take straight on, since nothing else waited."""
-    seconds: float
-    successors: "list[Lease]"
 
     @property
     def tries(self) -> int:
@@ -57,6 +55,11 @@ class Lease(NamedTuple):
     def then(self, document_id: int, queue: Queue, **details: Any) -> Next:
         step = self.steps[document_id]
         return Next(document_id, queue, step.priority, step.size)._replace(**details)
+
+    def step(self, document_id: int) -> Next:
+        """The step that is leased."""
+        details = {"extractor": self.lane.extractor, "examples": self.steps[document_id].examples}
+        return self.then(document_id, self.lane.queue, **details)
 
 
 _THESE = steps.c.document_id.in_(DOCUMENT_IDS)
@@ -81,11 +84,6 @@ _DUE = (
     .limit(bindparam("most"))
 )
 _TAKE = update(steps).where(_THESE).values(tries=steps.c.tries + 1)
-# As with any lease, the rows in hand count the tries before this one.
-_ADD_LEASED = steps.insert().returning(
-    *steps.c["document_id", "priority", "size", "examples", "outages"],
-    (steps.c.tries - 1).label("tries"),
-)
 _CHANGE_OURS = update(steps).where(*_OURS)
 _FINISH = delete(steps).where(*_OURS).returning(steps.c.document_id)
 _STILL_OURS = (
@@ -106,46 +104,22 @@ def lane_id(tx: Transaction, queue: Queue, extractor: str = "") -> int:
 
 def schedule(tx: Transaction, planned: Collection[Next]) -> None:
     """Queue steps for documents that have none."""
-    rows = [_row(tx, step) for step in planned]
+    rows = [
+        {
+            "document_id": step.document_id,
+            "lane_id": lane_id(tx, step.queue, step.extractor),
+            "priority": step.priority,
+            "size": step.size,
+            "examples": step.examples,
+        }
+        for step in planned
+    ]
     insert_all(tx.connection, steps, rows)
-    tx.lanes_with_work.update(row["lane_id"] for row in rows)
+    tx.lanes_with_work.update(lane_id(tx, step.queue, step.extractor) for step in planned)
 
 
-def pass_on(lease: Lease, tx: Transaction, planned: Sequence[Next]) -> None:
-    """Queue a lease's next steps. An idle worker leases them at once, which saves a message."""
-    wanted = {(step.queue, step.extractor) for step in planned}
-    if (
-        len(wanted) != 1
-        or planned[0].queue not in lease.carry_on
-        or _is_hosted(tx, planned[0].extractor)
-    ):
-        schedule(tx, planned)
-        return
-    rows = [_row(tx, step) for step in planned]
-    lane = tx.execute(_LANE, {"lane": rows[0]["lane_id"]}).one()
-    if lane.paused_until > tx.now:
-        schedule(tx, planned)
-        return
-    token = secrets.token_hex(8)
-    leased = [row | {"token": token, "due_at": tx.now + lease.seconds, "tries": 1} for row in rows]
-    batch = {step.document_id: step for step in tx.execute(_ADD_LEASED, leased)}
-    lease.successors.append(
-        Lease(token, lane, tx.row, tx.task, batch, False, lease.carry_on, lease.seconds, [])
-    )
-
-
-def _row(tx: Transaction, step: Next) -> dict[str, Any]:
-    return {
-        "document_id": step.document_id,
-        "lane_id": lane_id(tx, step.queue, step.extractor),
-        "priority": step.priority,
-        "size": step.size,
-        "examples": step.examples,
-    }
-
-
-def _is_hosted(tx: Transaction, extractor: str) -> bool:
-    return any(rung.hosted and rung.name == extractor for rung in tx.row.ladder)
+def is_hosted(row: TaskRow, extractor: str) -> bool:
+    return any(rung.hosted and rung.name == extractor for rung in row.ladder)
 
 
 def cancel(tx: Transaction, document_ids: Iterable[int]) -> None:
@@ -166,46 +140,47 @@ def receive(tx: Transaction, lane: int, ticket: int) -> AnyRow:
 
 
 def claim(
-    store: Store,
-    lane: AnyRow,
-    ticket: int,
-    most: int,
-    seconds: float,
-    carry_on: Collection[str] = (),
-) -> Lease | None:
-    """Lease the lane's first steps, and call for help with the rest."""
+    store: Store, lane: AnyRow, tickets: Sequence[int], most: int, seconds: float
+) -> list[Lease | None]:
+    """Deal the lane's first steps, a lease for each ticket, and call for help with the rest."""
     with store.change(lane.task_id) as tx:
-        lane = receive(tx, lane.id, ticket)
-        hosted = _is_hosted(tx, lane.extractor)
-        elsewhere = {"extractor": lane.extractor, "now": tx.now}
-        if lane.paused_until > tx.now or (hosted and tx.execute(_PAUSED, elsewhere).first()):
-            return None
-        limit = 1 if hosted else most
-        due = tx.execute(_DUE, {"lane": lane.id, "now": tx.now, "most": limit + 1}).all()
-        batch = _batch(due[:limit])
-        if not batch:
-            return None
-        if len(due) > len(batch):
+        lane = receive(tx, lane.id, max(tickets))
+        hosted = is_hosted(tx.row, lane.extractor)
+        each = 1 if hosted else most
+        due = _due(tx, lane, hosted, each * len(tickets) + 1)
+        batches = list(islice(_batches(due, each), len(tickets)))
+        taken = [key for batch in batches for key in batch]
+        if len(due) > len(taken):
             tx.lanes_with_work.add(lane.id)
-        if len(due) > 1:
-            carry_on = ()
         token = secrets.token_hex(8)
-        tx.execute(_TAKE, {"documents": list(batch), "token": token, "due_at": tx.now + seconds})
-        return Lease(token, lane, tx.row, tx.task, batch, hosted, carry_on, seconds, [])
+        if taken:
+            tx.execute(_TAKE, {"documents": taken, "token": token, "due_at": tx.now + seconds})
+        leases = [Lease(token, lane, tx.row, tx.task, batch, hosted) for batch in batches]
+    return [*leases, *[None] * (len(tickets) - len(leases))]
 
 
-def _batch(due: Iterable[AnyRow]) -> dict[int, AnyRow]:
+def _due(tx: Transaction, lane: AnyRow, hosted: bool, most: int) -> Sequence[AnyRow]:
+    elsewhere = {"extractor": lane.extractor, "now": tx.now}
+    if lane.paused_until > tx.now or (hosted and tx.execute(_PAUSED, elsewhere).first()):
+        return []
+    return tx.execute(_DUE, {"lane": lane.id, "now": tx.now, "most": most}).all()
+
+
+def _batches(due: Iterable[AnyRow], most: int) -> Iterator[dict[int, AnyRow]]:
     """A step that was tried before goes alone, so that it cannot take others down with it."""
     batch: dict[int, AnyRow] = {}
     size = 0
     for step in due:
-        size += step.size
-        if batch and (step.tries or size > BATCH_BYTES):
-            break
+        if batch and (step.tries or size + step.size > BATCH_BYTES):
+            yield batch
+            batch, size = {}, 0
         batch[step.document_id] = step
-        if step.tries:
-            break
-    return batch
+        size += step.size
+        if step.tries or len(batch) == most:
+            yield batch
+            batch, size = {}, 0
+    if batch:
+        yield batch
 
 
 def renew(lease: Lease, tx: Transaction, seconds: float) -> None:
@@ -217,9 +192,16 @@ def task_if_held(lease: Lease, connection: Connection) -> AnyRow | None:
     return connection.execute(_STILL_OURS, _ours(lease)).first()
 
 
-def finish(lease: Lease, tx: Transaction) -> list[int]:
-    """End the lease. Results may be written only for the documents returned."""
-    return sorted(tx.execute(_FINISH, _ours(lease)).scalars())
+def finish(leases: Iterable[Lease], tx: Transaction) -> set[tuple[str, int]]:
+    """End the leases. Results may be written only for the tokens and documents returned."""
+    held: dict[str, list[int]] = defaultdict(list)
+    for lease in leases:
+        held[lease.token] += lease.steps
+    return {
+        (token, key)
+        for token, keys in held.items()
+        for key in tx.execute(_FINISH, {"documents": keys, "lease": token}).scalars()
+    }
 
 
 def release(

@@ -4,7 +4,7 @@ import threading
 import time
 from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager, contextmanager, nullcontext
-from typing import Any, NamedTuple
+from typing import Any, Literal, NamedTuple
 
 import msgspec
 from sqlalchemy import Connection, bindparam, func, select, update
@@ -135,26 +135,22 @@ class Store:
         self.engine.dispose()
 
     @contextmanager
-    def read(self) -> Iterator[Connection]:
+    def read(self, kind: Literal["read", "snapshot"] = "read") -> Iterator[Connection]:
         with self._explained(), self.engine.connect() as connection:
-            begin(connection, write=False)
+            begin(connection, kind)
             yield connection
             # A rollback would make psycopg forget its prepared statements.
             connection.commit()
 
-    @contextmanager
-    def snapshot(self) -> Iterator[Connection]:
+    def snapshot(self) -> AbstractContextManager[Connection]:
         """A read in which every statement sees the same moment, as all of SQLite's do."""
-        with self.read() as connection:
-            if connection.dialect.name == "postgresql":
-                connection.exec_driver_sql("SET TRANSACTION ISOLATION LEVEL REPEATABLE READ")
-            yield connection
+        return self.read("snapshot")
 
     @contextmanager
     def write(self) -> Iterator[Connection]:
         """A transaction for what belongs to no task."""
         with self._explained(), self._writer, self.engine.connect() as connection:
-            begin(connection, write=True)
+            begin(connection, "write")
             yield connection
             connection.commit()
 

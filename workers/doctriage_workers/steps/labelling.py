@@ -1,47 +1,60 @@
 """The label step: read the file and find its features."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
+from typing import NamedTuple
 
-from sqlalchemy import delete, select
+from sqlalchemy import delete, exists, select
 
 from doctriage_router.features import label as find_features
 from doctriage_shared.content import Content
 from doctriage_shared.records import Reason
-from doctriage_shared.store import steps
-from doctriage_shared.store.dossiers import load_originals
+from doctriage_shared.store.dossiers import Dossier
 from doctriage_shared.store.sql import DOCUMENT_IDS, insert_all, update_all
 from doctriage_shared.store.steps import Lease
 from doctriage_shared.store.store import Transaction
-from doctriage_shared.store.tables import contents, documents
+from doctriage_shared.store.tables import contents, documents, originals
 from doctriage_workers.runtime import Runtime
 
-_READ_BEFORE = delete(contents).where(contents.c.document_id.in_(DOCUMENT_IDS))
+_READ_BEFORE = exists().where(contents.c.document_id == documents.c.id).label("read_before")
+_FILES = (
+    select(documents, originals.c.bytes, _READ_BEFORE)
+    .join(originals)
+    .where(documents.c.id.in_(DOCUMENT_IDS))
+    .order_by(documents.c.id)
+)
+_FORGET = delete(contents).where(contents.c.document_id.in_(DOCUMENT_IDS))
 
 
-def label(runtime: Runtime, lease: Lease) -> None:
+class Labelled(NamedTuple):
+    """The dossier lacks the extractions of a document that was `read_before`."""
+
+    dossier: Dossier
+    read_before: bool
+
+
+def label(runtime: Runtime, lease: Lease) -> dict[int, Labelled | Reason]:
     with runtime.store.read() as connection:
-        files = load_originals(connection, lease.steps)
-    results = dict(zip(files, runtime.readers.read_all(list(files.values())), strict=True))
-    read = {key: content for key, content in results.items() if isinstance(content, Content)}
-    features = {key: find_features(content) for key, content in read.items()}
-    with runtime.store.change(lease.row.id) as tx:
-        ours = steps.finish(lease, tx)
-        done = [key for key in ours if key in read]
-        tx.execute(_READ_BEFORE, {"documents": done})
-        rows = [{"document_id": k, "content": read[k], "features": features[k]} for k in done]
-        insert_all(tx.connection, contents, rows)
-        steps.pass_on(
-            lease, tx, [lease.then(key, "route", size=len(read[key].text)) for key in done]
-        )
-        _record(tx, {k: Reason("unreadable", str(results[k])) for k in ours if k not in read})
+        files = connection.execute(_FILES, {"documents": list(lease.steps)}).all()
+    read = runtime.readers.read_all([(file.bytes, file.format) for file in files])
+    return {
+        file.id: Labelled(Dossier(file, each, find_features(each), {}, set()), file.read_before)
+        if isinstance(each, Content)
+        else Reason("unreadable", str(each))
+        for file, each in zip(files, read, strict=True)
+    }
 
 
-def fail(runtime: Runtime, lease: Lease, cause: str) -> None:
-    with runtime.store.change(lease.row.id) as tx:
-        _record(tx, dict.fromkeys(steps.finish(lease, tx), Reason("fault", cause)))
+def record(tx: Transaction, labelled: Sequence[Labelled]) -> None:
+    if again := [each.dossier.document.id for each in labelled if each.read_before]:
+        tx.execute(_FORGET, {"documents": again})
+    rows = [
+        {"document_id": d.document.id, "content": d.content, "features": d.features}
+        for d, _ in labelled
+    ]
+    insert_all(tx.connection, contents, rows)
 
 
-def _record(tx: Transaction, causes: Mapping[int, Reason]) -> None:
+def record_failures(tx: Transaction, causes: Mapping[int, Reason]) -> None:
     """Only a pending document fails. One that has gold, or waits for it, keeps its state."""
     if not causes:
         return

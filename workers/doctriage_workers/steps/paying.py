@@ -2,7 +2,8 @@
 
 import time
 from collections.abc import Callable
-from typing import Any
+from functools import cached_property
+from typing import Any, NamedTuple
 
 import msgspec
 from sqlalchemy import bindparam, delete, select
@@ -27,39 +28,57 @@ _ANSWERED = select(calls.c.answer).where(
 _START = calls.insert().returning(calls.c.id)
 
 
+class _Paid(NamedTuple):
+    call_id: int
+    answer: Call
+    cost: float
+
+
 class Payer:
     """`Job.pay` for one document. It adds up the tokens and cost of the calls that it serves."""
 
     def __init__(self, runtime: Runtime, lease: Lease, document_id: int) -> None:
-        self._store = runtime.store
-        self._slots = runtime.call_slots
-        self._lease = lease
+        self._runtime, self._store, self._lease = runtime, runtime.store, lease
         self._for = {"document_id": document_id, "extractor": lease.lane.extractor}
-        self._price = runtime.settings.price_of(lease.lane.extractor)
-        self._rate = runtime.settings.calls_per_minute
-        self.tokens_in = self.tokens_out = 0
-        self.cost = 0.0
+        self._served: list[Call] = []
+
+    @property
+    def tokens_in(self) -> int:
+        return sum(answer.tokens_in for answer in self._served)
+
+    @property
+    def tokens_out(self) -> int:
+        return sum(answer.tokens_out for answer in self._served)
+
+    @property
+    def cost(self) -> float:
+        return sum(map(self._cost_of, self._served), 0.0)
 
     def __call__(self, key: str, call: Callable[[], Call]) -> Call:
-        if self._rate:
-            slot = lanes.book_call(self._store, self._lease.lane.extractor, 60 / self._rate)
-            time.sleep(max(slot - time.time(), 0))
-        started = self._start(key)
-        # The slot is kept until the answer is stored, so a crash loses no more than there are.
-        with self._slots:
-            answer = started if isinstance(started, Call) else self._make(started, call)
-        self.tokens_in += answer.tokens_in
-        self.tokens_out += answer.tokens_out
-        self.cost += self._cost_of(answer)
+        """It may be called from several threads at once."""
+        request = self._for | {"request": key}
+        with self._store.read() as connection:
+            earlier = connection.execute(_ANSWERED, request).scalar()
+        answer = msgspec.convert(earlier, Call) if earlier else self._pay(request, call)
+        self._served.append(answer)
         return answer
 
-    def _start(self, key: str) -> Call | int:
-        """The answer already paid for, or the id of a new attempt."""
-        request = self._for | {"request": key}
-        # This needs no lock on the task, and with many calls at once it would queue for it.
+    @cached_property
+    def _price(self) -> tuple[float, float] | None:
+        return self._runtime.settings.price_of(self._lease.lane.extractor)
+
+    def _pay(self, request: dict[str, Any], call: Callable[[], Call]) -> Call:
+        if rate := self._runtime.settings.calls_per_minute:
+            slot = lanes.book_call(self._store, self._lease.lane.extractor, 60 / rate)
+            time.sleep(max(slot - time.time(), 0))
+        call_id = self._start(request)
+        # The slot is kept until the answer is stored, so a crash loses no more than there are.
+        with self._runtime.call_slots:
+            return self._make(call_id, call)
+
+    def _start(self, request: dict[str, Any]) -> int:
+        """Record an attempt. It needs no lock on the task, for which many calls would queue."""
         with self._store.write() as connection:
-            if earlier := connection.execute(_ANSWERED, request).scalar():
-                return msgspec.convert(earlier, Call)
             task = steps.task_if_held(self._lease, connection)
             if task is None:
                 raise Conflict("the document was deleted, or another worker has taken it over")
@@ -79,27 +98,28 @@ class Payer:
                 tx.execute(delete(calls).where(calls.c.id == call_id))
             raise
         deadline = time.monotonic() + _KEEP_TRYING_SECONDS
+        paid = _Paid(call_id, answer, self._cost_of(answer))
         while True:
             try:
-                self._keep(call_id, answer)
+                self._runtime.together.do(("keep", self._lease.row.id), self._keep, paid)
                 return answer
             except StoreUnavailable:
                 if time.monotonic() > deadline:
                     raise
                 time.sleep(1)
 
-    def _keep(self, call_id: int, answer: Call) -> None:
+    def _keep(self, paid: list[_Paid]) -> list[None]:
         """Needs no lease: a late answer is kept for whoever has the document now."""
-        spent: dict[str, Any] = {
-            "tokens_in": answer.tokens_in,
-            "tokens_out": answer.tokens_out,
-            "cost": self._cost_of(answer),
-        }
+        rows = {}
         with self._store.change(self._lease.row.id) as tx:
-            update_all(tx.connection, calls, {call_id: {"answer": answer, **spent}})
-            tx.row.tokens_in += answer.tokens_in
-            tx.row.tokens_out += answer.tokens_out
-            tx.row.spent += spent["cost"]
+            for call_id, answer, cost in paid:
+                tokens = {"tokens_in": answer.tokens_in, "tokens_out": answer.tokens_out}
+                rows[call_id] = {"answer": answer, "cost": cost, **tokens}
+                tx.row.tokens_in += answer.tokens_in
+                tx.row.tokens_out += answer.tokens_out
+                tx.row.spent += cost
+            update_all(tx.connection, calls, rows)
+        return [None] * len(paid)
 
     def _cost_of(self, answer: Call) -> float:
         price_in, price_out = self._price or (0.0, 0.0)

@@ -1,10 +1,13 @@
 """The route step: tell the router what is known, and carry out what it decides."""
 
+import time
+from collections import defaultdict
 from collections.abc import Sequence
+from functools import cached_property
 from typing import Any, NamedTuple
 
 import msgspec
-from sqlalchemy import Connection, select
+from sqlalchemy import select
 
 from doctriage_router import drift
 from doctriage_router.decision import decide
@@ -12,81 +15,93 @@ from doctriage_router.guards import guard
 from doctriage_router.model import Model
 from doctriage_router.steps import Accept, Extract, Known, Review, Step
 from doctriage_shared.records import Rung
-from doctriage_shared.store import steps
-from doctriage_shared.store.dossiers import Dossier, load_dossiers, load_drafts
+from doctriage_shared.store.dossiers import Dossier, load_drafts
 from doctriage_shared.store.senders import Standings, digest
-from doctriage_shared.store.sql import AnyRow, insert_all, update_all
-from doctriage_shared.store.steps import Lease, Next
+from doctriage_shared.store.sql import DOCUMENT_IDS, AnyRow, insert_all, update_all
+from doctriage_shared.store.steps import Lease
 from doctriage_shared.store.store import TaskRow, Transaction
 from doctriage_shared.store.tables import decisions, documents
 from doctriage_workers.extractors.registry import default_extractor
 from doctriage_workers.review import assignments
 from doctriage_workers.review.gold import remember
-from doctriage_workers.runtime import Runtime
+from doctriage_workers.runtime import Published, Runtime
 
 CLIMBERS = 300
 """How many of the sampled documents that are next to be reviewed are given to every rung."""
 
 
+_DECIDED_BY = ("id", "state", "given_to", "sampled", "audit", "held", "decisions", "change")
+_AS_THEY_ARE = select(*documents.c[_DECIDED_BY]).where(documents.c.id.in_(DOCUMENT_IDS))
+
+
 class Routed(NamedTuple):
-    """A document with gold has no `step` once every rung has answered."""
+    """A document with gold has no `step` once every rung has answered.
+
+    One that `asks_again` only has a learning rung's answer brought up to date.
+    """
 
     dossier: Dossier
     step: Step | None
     sampled: bool
+    asks_again: bool
+    at: float
 
 
-def route(runtime: Runtime, lease: Lease) -> None:
-    row = lease.row
-    with runtime.store.read() as connection:
-        dossiers = load_dossiers(connection, row, lease.steps)
-        published = runtime.published(connection, row)
-        last_climber = _last_climber(connection, row)
-    routed = {
-        dossier.document.id: _route(runtime, lease, dossier, published.model, last_climber)
-        for dossier in dossiers
-    }
-    with runtime.store.change(row.id) as tx:
-        if (tx.row.generation, tx.row.model_version) != (row.generation, published.version):
-            steps.release(lease, tx)
-        else:
-            _record(tx, lease, [routed[key] for key in steps.finish(lease, tx)], published.model)
+class Router:
+    """Decides for the documents of one lease."""
 
+    def __init__(self, runtime: Runtime, lease: Lease) -> None:
+        self._runtime, self._lease = runtime, lease
 
-def _last_climber(connection: Connection, row: TaskRow) -> float:
-    """The highest draw that climbs. Reviews go in drawn order, so later ones can wait."""
-    if len(row.ladder) == 1:
-        return 1.0
-    lowest = select(documents.c.draw).order_by(documents.c.draw).limit(CLIMBERS)
-    draws: list[float] = sorted(
-        draw
-        for state in ("pending", "review")
-        for draw in connection.execute(lowest.filter_by(task_id=row.id, state=state)).scalars()
-    )
-    return draws[CLIMBERS - 1] if len(draws) >= CLIMBERS else 1.0
+    @cached_property
+    def published(self) -> Published:
+        return self._runtime.published_of(self._lease.row)
 
+    def is_current(self, row: TaskRow) -> bool:
+        """Whether the task, as it is now, would have its documents decided in the same way."""
+        ours = self._lease.row.generation, self.published.version
+        return (row.generation, row.model_version) == ours
 
-def _route(
-    runtime: Runtime, lease: Lease, dossier: Dossier, model: Model | None, last_climber: float
-) -> Routed:
-    document, made, row = dossier.document, dossier.extractions, lease.row
-    ladder = _ladder_for(runtime, lease, document)
-    if document.state == "reviewed":
-        # Learning rungs answer for gold only out of fold, at each refit.
-        missing = (r.name for r in ladder if not r.learns and r.name not in made)
-        return Routed(dossier, next(map(Extract, missing), None), document.sampled)
-    whole = ladder == row.ladder
-    sampled = _is_sampled(document, row) and (whole or document.held)
-    known = Known(
-        lease.task,
-        ladder,
-        dossier.content,
-        dossier.features,
-        {r.name: made[r.name] for r in ladder if r.name in made.keys() - dossier.outdated},
-        sampled=sampled or document.held or not row.accepts,
-        climbs=sampled and document.draw <= last_climber,
-    )
-    return Routed(dossier, decide(known, model if whole else None, row.policy), sampled)
+    def route(self, dossier: Dossier) -> Routed:
+        step, sampled = self._decide(dossier)
+        asks_again = isinstance(step, Extract) and step.extractor in dossier.outdated
+        return Routed(dossier, step, sampled, asks_again, time.time())
+
+    def _decide(self, dossier: Dossier) -> tuple[Step | None, bool]:
+        document, made, row = dossier.document, dossier.extractions, self._lease.row
+        ladder = _ladder_for(self._runtime, self._lease, document)
+        if document.state == "reviewed":
+            # Learning rungs answer for gold only out of fold, at each refit.
+            missing = (r.name for r in ladder if not r.learns and r.name not in made)
+            return next(map(Extract, missing), None), document.sampled
+        whole = ladder == row.ladder
+        sampled = _is_sampled(document, row) and (whole or document.held)
+        known = Known(
+            self._lease.task,
+            ladder,
+            dossier.content,
+            dossier.features,
+            {r.name: made[r.name] for r in ladder if r.name in made.keys() - dossier.outdated},
+            sampled=sampled or document.held or not row.accepts,
+            climbs=sampled and document.draw <= self._last_climber,
+        )
+        return decide(known, self.published.model if whole else None, row.policy), sampled
+
+    @cached_property
+    def _last_climber(self) -> float:
+        """The highest draw that climbs. Reviews go in drawn order, so later ones can wait."""
+        row = self._lease.row
+        if len(row.ladder) == 1:
+            return 1.0
+        lowest = select(documents.c.draw).filter_by(task_id=row.id)
+        lowest = lowest.order_by(documents.c.draw).limit(CLIMBERS)
+        with self._runtime.store.read() as connection:
+            draws: list[float] = sorted(
+                draw
+                for state in ("pending", "review")
+                for draw in connection.execute(lowest.filter_by(state=state)).scalars()
+            )
+        return draws[CLIMBERS - 1] if len(draws) >= CLIMBERS else 1.0
 
 
 def _ladder_for(runtime: Runtime, lease: Lease, document: AnyRow) -> tuple[Rung, ...]:
@@ -105,43 +120,48 @@ def _is_sampled(document: AnyRow, row: TaskRow) -> bool:
     return bool(document.draw < share and (document.sampled or document.state == "pending"))
 
 
-def _record(tx: Transaction, lease: Lease, routed: Sequence[Routed], model: Model | None) -> None:
+def changed_since(tx: Transaction, routed: Sequence[Routed]) -> set[int]:
+    """The documents that are no longer as they were when decided, as when gold is imported."""
+    were = {each.dossier.document.id: each.dossier.document for each in routed}
+    return {
+        now.id
+        for now in (tx.execute(_AS_THEY_ARE, {"documents": list(were)}) if were else ())
+        if now != tuple(getattr(were[now.id], column) for column in _DECIDED_BY)
+    }
+
+
+def record(tx: Transaction, routed: Sequence[Routed], model: Model | None) -> None:
+    """A document may be here more than once, in the order of its decisions."""
     outcomes = [r.step for r in routed if isinstance(r.step, Accept | Review)]
     standings = Standings(
         tx,
         {digest(tx.row.id, outcome.sender) for outcome in outcomes},
         {digest(tx.row.id, outcome.key) for outcome in outcomes},
     )
-    seen_before = [r.dossier.document.id for r in routed if r.dossier.document.state == "review"]
-    drafts = load_drafts(tx.connection, seen_before)
-    changes: dict[int, dict[str, Any]] = {}
-    planned: list[Next] = []
+    waited = {r.dossier.document.id for r in routed if r.dossier.document.state == "review"}
+    drafts = load_drafts(tx.connection, waited)
+    changes: dict[int, dict[str, Any]] = defaultdict(dict)
     decided: list[dict[str, Any]] = []
-    for dossier, step, sampled in routed:
-        document = dossier.document
-        change = changes[document.id] = {}
-        if isinstance(step, Extract):
-            planned.append(
-                lease.then(document.id, "extract", extractor=step.extractor, examples=step.examples)
-            )
-            if step.extractor in dossier.outdated:
-                continue
-        elif step is None:
+    for dossier, step, sampled, asks_again, at in routed:
+        if step is None or asks_again:
             continue
-        else:
+        document = dossier.document
+        change = changes[document.id]
+        number = change.get("decisions", document.decisions) + 1
+        if not isinstance(step, Extract):
             step = _settle(tx, document, step, sampled, standings, model, change)
             if _says_the_same(step, drafts.get(document.id)):
                 continue
-            change |= {"draft": document.decisions + 1, "change": tx.next_change()}
-        change["decisions"] = document.decisions + 1
-        decided.append(_decision(tx, document, step))
+            change |= {"draft": number, "change": tx.next_change()}
+        change["decisions"] = number
+        decided.append(_decision(tx, document.id, number, step) | {"at": at})
     standings.save()
     insert_all(tx.connection, decisions, decided)
-    update_all(tx.connection, documents, {key: change for key, change in changes.items() if change})
-    steps.pass_on(lease, tx, planned)
+    update_all(tx.connection, documents, changes)
     if left := [r.dossier.document.draw for r in routed if _leaves_sample(r)]:
         assignments.close_sample_from(tx, min(left))
-    assignments.follow(tx, [key for key, change in changes.items() if "state" in change])
+    waiting = {key for key, change in changes.items() if change.get("state") == "review"}
+    assignments.follow(tx, waiting | {key for key in waited if "state" in changes.get(key, ())})
     for dossier in (r.dossier for r in routed if r.step is None):
         _remember_gold(tx, dossier)
 
@@ -200,13 +220,12 @@ def _says_the_same(outcome: Accept | Review, draft: dict[str, Any] | None) -> bo
     )
 
 
-def _decision(tx: Transaction, document: AnyRow, step: Step) -> dict[str, Any]:
+def _decision(tx: Transaction, document_id: int, number: int, step: Step) -> dict[str, Any]:
     return {
-        "document_id": document.id,
-        "number": document.decisions + 1,
+        "document_id": document_id,
+        "number": number,
         "kind": type(step).__name__.lower(),
         "decision": step,
         "spec_id": tx.row.spec_id,
         "model_version": tx.row.model_version,
-        "at": tx.now,
     }
