@@ -7,7 +7,6 @@ from pathlib import Path
 from typing import Any, Self, TypeAlias, Unpack
 
 import msgspec
-import structlog
 
 from doctriage.exports import write_export
 from doctriage.service.features import Labelled, features_of
@@ -20,7 +19,7 @@ from doctriage.service.tokens import Tokens
 from doctriage.service.webhooks import Webhooks
 from doctriage_shared.corpus import Corpus
 from doctriage_shared.errors import Conflict, UsageError
-from doctriage_shared.logs import configure_logs
+from doctriage_shared.logs import configure_logs, log
 from doctriage_shared.meter import Meter, no_meter
 from doctriage_shared.records import Data, State
 from doctriage_shared.settings import Settings
@@ -52,8 +51,7 @@ class Triage:
         self, home: str | Path | None = None, *, progress: Meter = no_meter, **settings: Any
     ) -> None:
         self.settings = Settings.from_environment(home=home and str(home), **settings)
-        if not structlog.is_configured():
-            configure_logs(self.settings.log_level or "warning")
+        configure_logs(self.settings.log_level or log.level or "warning")
         self.runtime = Runtime(self.settings)
         self._store = self.runtime.store
         self._progress = progress

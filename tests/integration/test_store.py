@@ -73,7 +73,7 @@ def test_backup_opens_as_a_home(database, triage, tmp_path):
         triage.back_up(tmp_path / "restored" / "doctriage.db")
 
 
-def test_moved_store_carries_on_in_postgresql_and_not_at_home(triage, postgres):
+def test_moved_store_carries_on_in_postgresql_and_not_at_home(triage, postgres, tmp_path):
     triage.run(sources(range(5)), TASK)
     review_all(triage)
     triage.train()
@@ -86,6 +86,10 @@ def test_moved_store_carries_on_in_postgresql_and_not_at_home(triage, postgres):
         triage.enqueue(sources([20]))
     with pytest.raises(UsageError, match="not empty"):
         triage.move(url)
+    (tmp_path / "restored").mkdir()
+    triage.back_up(tmp_path / "restored" / "doctriage.db")
+    with Triage(tmp_path / "restored") as restored:
+        assert restored.run(sources([20])).ok
 
 
 def test_unreachable_database_is_one_message_without_its_password(home):

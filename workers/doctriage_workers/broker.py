@@ -4,14 +4,12 @@ import time
 from collections.abc import Callable
 
 import dramatiq
-import structlog
 from dramatiq.brokers.stub import StubBroker
 
+from doctriage_shared.logs import log
 from doctriage_shared.settings import Settings
 from doctriage_shared.store.steps import QUEUES
 from doctriage_shared.store.store import Message
-
-log = structlog.get_logger()
 
 _REST_SECONDS = 2.0
 

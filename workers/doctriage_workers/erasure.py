@@ -3,18 +3,16 @@
 import time
 from collections.abc import Collection, Sequence
 
-import structlog
 from sqlalchemy import Text, delete, or_, select, type_coerce, update
 
 from doctriage_shared.chunks import chunks
+from doctriage_shared.logs import log
 from doctriage_shared.store.configure import withdraw_model
 from doctriage_shared.store.senders import Standings
 from doctriage_shared.store.sql import AnyRow, insert_if_absent
 from doctriage_shared.store.store import Store, Transaction
 from doctriage_shared.store.tables import decisions, documents, jobs
 from doctriage_workers.runtime import Runtime
-
-log = structlog.get_logger()
 
 _AT_ONCE = 500
 _SCRUB_WANTED = "scrub wanted"

@@ -2,11 +2,8 @@
 
 import traceback
 
-import structlog
-
 from doctriage_shared.errors import DoctriageError
-
-log = structlog.get_logger()
+from doctriage_shared.logs import log
 
 
 def log_fault(event: str, error: Exception, **context: object) -> None:

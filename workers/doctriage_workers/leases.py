@@ -6,12 +6,9 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from typing import NamedTuple
 
-import structlog
-
 from doctriage_shared.errors import StoreUnavailable
+from doctriage_shared.logs import log
 from doctriage_shared.store.store import Store, Transaction
-
-log = structlog.get_logger()
 
 _RENEWALS_A_LEASE = 5
 

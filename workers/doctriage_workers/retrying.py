@@ -2,7 +2,7 @@
 
 from collections.abc import Collection
 
-from sqlalchemy import exists, select, update
+from sqlalchemy import Text, exists, select, type_coerce, update
 
 from doctriage_shared.chunks import chunks
 from doctriage_shared.store import lanes, steps
@@ -34,6 +34,7 @@ def retry_troubled(store: Store, task_id: int) -> list[int]:
         select(extractions.c.id, extractions.c.document_id, extractions.c.extraction)
         .join(documents)
         .where(documents.c.task_id == task_id, documents.c.state == "review", extractions.c.stands)
+        .where(type_coerce(extractions.c.extraction, Text).contains('"code":"failed"'))
     )
     with store.read() as connection:
         void: dict[int, list[int]] = {

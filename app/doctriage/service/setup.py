@@ -8,10 +8,10 @@ from pathlib import Path
 from typing import Any, TypeAlias, TypedDict
 
 import msgspec
-import structlog
 from msgspec.structs import replace
 
 from doctriage_shared.errors import Blocked, UsageError
+from doctriage_shared.logs import log
 from doctriage_shared.records import Policy, Rung
 from doctriage_shared.store import lanes
 from doctriage_shared.store.configure import configure, task_id_for
@@ -22,8 +22,6 @@ from doctriage_workers.extractors.registry import default_extractor
 from doctriage_workers.review.assignments import apply_new_rule
 from doctriage_workers.runtime import Runtime
 from doctriage_workers.steps.paying import unpriced
-
-log = structlog.get_logger()
 
 TaskLike: TypeAlias = str | Path | dict[str, Any] | Task | None
 """A stored or built-in task's name, a task file, a task or schema as a dict, or the only task."""

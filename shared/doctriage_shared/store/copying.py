@@ -1,16 +1,19 @@
 """A whole store copied to another database: a backup, or the move to PostgreSQL."""
 
+import sqlite3
 import tempfile
 from collections.abc import Callable
 from contextlib import closing
 from pathlib import Path
+from typing import Any
 
 from sqlalchemy import Connection, Integer, MetaData, Table, exists, func, select
 
-from doctriage_shared.errors import UsageError
+from doctriage_shared.errors import StoreUnavailable, UsageError
 from doctriage_shared.settings import DATABASE_FILE, Settings
 from doctriage_shared.store.store import MOVED, Store
 
+_CLOSED_BY_A_MOVE = ("documents", "reviews", "calls")
 _ROWS_AT_ONCE = 1000
 _BYTES_AT_ONCE = 32 * 2**20
 
@@ -22,8 +25,11 @@ def back_up(store: Store, path: Path, advance: Callable[[int], object]) -> None:
     try:
         with tempfile.TemporaryDirectory(dir=path.parent, prefix=".doctriage-") as folder:
             with closing(Store(Settings(home=folder))) as copy, store.snapshot() as source:
-                with copy.write() as target:
-                    _copy(source, target, advance)
+                if source.dialect.name == "sqlite":
+                    _copy_pages(source, copy)
+                else:
+                    with copy.write() as target:
+                        _copy(source, target, advance)
                 copy.scrub()
             Path(folder, DATABASE_FILE).chmod(0o600)
             Path(folder, DATABASE_FILE).rename(path)
@@ -41,11 +47,24 @@ def move(store: Store, url: str, advance: Callable[[int], object]) -> None:
         with other.write() as target:
             _copy(source, target, advance)
         # A process that still has the old store open must not acknowledge what would be left there.
-        for table in ("documents", "reviews", "calls"):
+        for table in _CLOSED_BY_A_MOVE:
             source.exec_driver_sql(
                 f"CREATE TRIGGER IF NOT EXISTS {table}_moved BEFORE INSERT ON {table} "
                 f"BEGIN SELECT RAISE(ABORT, '{MOVED}'); END"
             )
+
+
+def _copy_pages(source: Connection, copy: Store) -> None:
+    """SQLite's own backup, which is many times as fast as copying rows."""
+    with closing(copy.engine.raw_connection()) as target:
+        driver: Any = source.connection.driver_connection
+        try:
+            driver.backup(target.driver_connection)
+        except sqlite3.Error as error:
+            raise StoreUnavailable(f"the backup failed: {error}") from None
+    with copy.write() as connection:
+        for table in _CLOSED_BY_A_MOVE:
+            connection.exec_driver_sql(f"DROP TRIGGER IF EXISTS {table}_moved")
 
 
 def _copy(source: Connection, target: Connection, advance: Callable[[int], object]) -> None:

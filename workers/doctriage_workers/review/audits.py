@@ -1,18 +1,16 @@
 """Audits of what would have been accepted, and the stop when they show drift."""
 
-import structlog
 from sqlalchemy import select
 
 from doctriage_router import drift
 from doctriage_shared.chunks import chunks
+from doctriage_shared.logs import log
 from doctriage_shared.records import Reason
 from doctriage_shared.store.configure import end_watch
 from doctriage_shared.store.sql import AnyRow, update_all
 from doctriage_shared.store.store import Transaction
 from doctriage_shared.store.tables import documents
 from doctriage_workers.review import assignments
-
-log = structlog.get_logger()
 
 FLAGGED = Reason("drift", "it was accepted while audits were finding more errors than promised")
 

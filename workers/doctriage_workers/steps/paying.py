@@ -71,10 +71,9 @@ class Payer:
         if rate := self._runtime.settings.calls_per_minute:
             slot = lanes.book_call(self._store, self._lease.lane.extractor, 60 / rate)
             time.sleep(max(slot - time.time(), 0))
-        call_id = self._start(request)
         # The slot is kept until the answer is stored, so a crash loses no more than there are.
         with self._runtime.call_slots:
-            return self._make(call_id, call)
+            return self._make(self._start(request), call)
 
     def _start(self, request: dict[str, Any]) -> int:
         """Record an attempt. It needs no lock on the task, for which many calls would queue."""

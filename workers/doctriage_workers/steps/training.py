@@ -5,10 +5,10 @@ from functools import partial
 from typing import NamedTuple
 
 import msgspec
-import structlog
 from sqlalchemy import func, select
 
 from doctriage_router.model import Model
+from doctriage_shared.logs import log
 from doctriage_shared.store import steps
 from doctriage_shared.store.configure import clear_models, look_again
 from doctriage_shared.store.sql import AnyRow
@@ -17,8 +17,6 @@ from doctriage_shared.store.tables import assignments, documents, models
 from doctriage_workers.leases import Held
 from doctriage_workers.review.assignments import give_turns
 from doctriage_workers.runtime import Runtime
-
-log = structlog.get_logger()
 
 NEXT_IN_LINE = 200
 FULL_LOOK_GROWTH = 1.1

@@ -2,17 +2,14 @@
 
 import secrets
 
-import structlog
-
 from doctriage_shared.content import Content
 from doctriage_shared.errors import Blocked, CallFailed, Conflict, Outage, UsageError
+from doctriage_shared.logs import log
 from doctriage_shared.store import lanes, steps
 from doctriage_shared.store.steps import Lease
 from doctriage_workers.extractors.extractor import Job
 from doctriage_workers.runtime import Runtime
 from doctriage_workers.steps.paying import Payer
-
-log = structlog.get_logger()
 
 FREE_OUTAGES = 3
 RETRY_SECONDS = 0.5
