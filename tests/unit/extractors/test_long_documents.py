@@ -69,7 +69,7 @@ def test_row_repeated_from_the_context_is_not_doubled(extract, provider):
         return {"trips": trips}
 
     provider.answer = echo
-    extraction = extract(text, TRIPS, settings=SMALL)
+    extraction = extract(text, TRIPS, settings=SMALL | {"concurrency": 1})
     assert (extraction.data["trips"], extraction.problems) == (rows, ())
 
 
@@ -155,6 +155,37 @@ def test_outage_midway_repeats_no_paid_call(extract, provider):
         extract(text, TRIPS, settings=SMALL, pay=ledger)
     assert extract(text, TRIPS, settings=SMALL, pay=ledger).data["trips"] == rows
     assert len(provider.asked) == len(ledger) + 1
+
+
+def test_parts_of_a_plain_table_are_asked_at_once_and_each_paid_once(extract, provider):
+    text, rows = log([range(70), range(100, 103), range(200, 290)])
+    provider.answer, provider.delay = read_log, 0.2
+    extraction = extract(text, TRIPS, settings=SMALL | {"concurrency": 4})
+    assert (extraction.data["trips"], extraction.problems) == (rows, ())
+    assert 1 < provider.most_at_once <= 4
+    assert len(provider.asked) == len({asked.document for asked in provider.asked})
+
+
+@pytest.mark.parametrize("guess", [None, "U9"])
+def test_part_that_needed_the_row_before_it_is_asked_again_with_it(extract, provider, guess):
+    text, rows = log([range(300)])
+
+    def forgetful(asked):
+        knows = "Unit U0" in asked.document or '"unit":"U0"' in asked.turns[-1]
+        trips = read_log(asked)["trips"]
+        return {"trips": [trip | {"unit": "U0" if knows else guess} for trip in trips]}
+
+    provider.answer = forgetful
+    extraction = extract(text, TRIPS, settings=SMALL | {"concurrency": 3})
+    assert (extraction.data["trips"], extraction.problems) == (rows, ())
+    assert len(provider.asked) == len({asked.document for asked in provider.asked}) + 3
+
+
+def test_records_of_several_lines_are_asked_in_turn(extract, provider):
+    text = "".join(f"{n}   P{n}   {n}.5\nby way of the old road\n" for n in range(100))
+    provider.answer = read_log
+    assert len(extract(text, TRIPS, settings=SMALL).data["trips"]) == 100
+    assert ["<items-" in asked.turns[-1] for asked in provider.asked].count(False) == 1
 
 
 def test_long_scan_is_cut_between_pages_and_shows_each_once():

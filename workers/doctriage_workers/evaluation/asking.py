@@ -44,6 +44,8 @@ class Asker:
         self._meter = meter
         self._cache = AnswerCache(settings.home_path / "answers")
         self._budget = Budget(settings, max_spend)
+        # A long document makes several calls at once.
+        self._slots = threading.Semaphore(settings.concurrency)
         self._stopped = threading.Event()
         self._why_stopped = "the evaluation was stopped"
 
@@ -69,9 +71,10 @@ class Asker:
         name = extractor.rung.name
 
         def pay(key: str, call: Callable[[], Call]) -> Call:
-            if self._stopped.is_set():
-                raise Blocked(self._why_stopped)
-            calls[key] = self._cache.pay(key, lambda: self._budget.spend(name, call))
+            with self._slots:
+                if self._stopped.is_set():
+                    raise Blocked(self._why_stopped)
+                calls[key] = self._cache.pay(key, lambda: self._budget.spend(name, call))
             return calls[key]
 
         def images(pages: Sequence[int]) -> list[bytes]:
