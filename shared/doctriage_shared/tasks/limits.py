@@ -16,6 +16,8 @@ if TYPE_CHECKING:
 _KEYWORDS = {"pattern", "minLength", "maxLength", "minItems", "maxItems", "uniqueItems"}
 _KEYWORDS |= {"minimum", "maximum", "exclusiveMinimum", "exclusiveMaximum", "enum", "const"}
 
+PATTERN_SECONDS = 0.5
+
 
 class Limits:
     def __init__(self, schema: dict[str, Any]) -> None:
@@ -24,6 +26,10 @@ class Limits:
     def broken_by(self, data: Data) -> Iterator[Reason]:
         for error in self._validator.iter_errors(data) if self._limits else ():
             path = tuple(error.absolute_path)
+            if isinstance(error.cause, TimeoutError):
+                # Each further row could take as long, and one fault is enough for a review.
+                yield Reason("invalid", f"{show_path(path)} {error.message}", path)
+                return
             if error.validator in ("required", "uniqueItems"):
                 yield Reason("invalid", f"{show_path(path)} {error.message}", path)
             elif error.validator in ("minItems", "maxItems"):
@@ -51,7 +57,20 @@ class Limits:
                 if earlier != number:
                     yield ValidationError(f"repeats row {earlier + 1}", path=[number])
 
-        checks = {"required": required, "uniqueItems": unique}
+        def pattern(_: Any, wanted: str, text: Any, __: Any) -> Iterator[ValidationError]:
+            # Python's own `re` cannot be stopped once it backtracks.
+            import regex
+
+            try:
+                if isinstance(text, str) and not regex.search(
+                    wanted, text, timeout=PATTERN_SECONDS
+                ):
+                    yield ValidationError(f"{text!r} does not match {wanted!r}")
+            except TimeoutError as error:
+                advice = "takes too long to check: simplify its pattern in the task"
+                yield ValidationError(advice, cause=error)
+
+        checks = {"required": required, "uniqueItems": unique, "pattern": pattern}
         extended = validators.extend(Draft202012Validator, checks)  # type: ignore[no-untyped-call]
         validator: Validator = extended(self._limits)
         return validator

@@ -134,7 +134,8 @@ def test_old_gold_answers_a_task_unless_something_was_added():
 
 def test_examples_in_the_docs_load_and_agree():
     page = (Path(__file__).parents[3] / "docs" / "tasks.md").read_text("utf-8")
-    order, opinions, offsets, quotes = map(json.loads, re.findall("```json(.*?)```", page, re.S))
+    blocks = re.findall(r"```json[^\n]*(.*?)```", page, re.S)
+    order, opinions, offsets, quotes = map(json.loads, blocks)
     assert parse_task(order, "test").fields["total"].rule.weight == 2
     content = Content("The council bungled the repair.")
     assert parse_task(opinions, "test").typed(quotes, content).data == offsets

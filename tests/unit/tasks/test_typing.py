@@ -130,3 +130,13 @@ def test_any_answer_becomes_storable_data_that_scores_one_against_itself(raw):
         assert task.score(stored, answer.data).value == 1
         if not answer.problems:
             assert task.typed(stored, content) == answer
+
+
+def test_pattern_that_backtracks_is_given_up_once(monkeypatch):
+    monkeypatch.setattr("doctriage_shared.tasks.limits.PATTERN_SECONDS", 0.02)
+    task = record_task({"lines": table(code={"type": "string", "pattern": "^(a|aa)+$"})})
+    rows = [{"code": "aa"}, {"code": "b"}, *[{"code": "a" * 100 + "b"}] * 1_000]
+    assert [problem.text for problem in task.typed({"lines": rows}).problems] == [
+        "row 2 of lines: code: 'b' does not match '^(a|aa)+$'",
+        "row 3 of lines: code takes too long to check: simplify its pattern in the task",
+    ]
