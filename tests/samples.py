@@ -63,9 +63,9 @@ def recorded(path, numbers, is_wrong=lambda n: False):
     return f"recorded:{write_lines(path, rows)}"
 
 
-def review_all(triage, answer=gold, reviewer="first"):
+def review_all(triage, answer=gold, reviewer="first", task=None):
     count = 0
-    while claim := triage.claim(reviewer=reviewer):
+    while claim := triage.claim(task, reviewer=reviewer):
         triage.submit(claim.claim, answer(number_of(claim.text)))
         count += 1
     return count
