@@ -1,3 +1,4 @@
+import threading
 import time
 
 import pytest
@@ -121,3 +122,11 @@ def test_losing_redis_loses_no_document(home, fault):
         redis.start() if fault == "restart" else redis.flush()
         wait_until(lambda: triage.status().states["review"] == 200)
         assert kinds(triage, "d150").count("extraction") == 1
+
+
+def test_run_in_a_loop_does_not_pile_up_threads(backend, triage):
+    triage.run(sources([0]), TASK)
+    before = set(threading.enumerate())
+    for number in range(1, 20):
+        assert triage.run(sources([number])).ok
+    assert len(set(threading.enumerate()) - before) < 100

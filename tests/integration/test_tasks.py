@@ -52,3 +52,10 @@ def test_whole_export_holds_a_document_that_changes_meanwhile(triage):
     export = triage.export()
     triage.enqueue(Source.of_text("again", text(1)))
     assert len(list(export)) == 3
+
+
+def test_error_limit_that_no_sample_could_show_is_refused(triage):
+    with pytest.raises(UsageError, match="at least"):
+        triage.configure(TASK, max_error=1e-320)
+    triage.configure(TASK, max_error=1e-6)
+    assert not triage.status().tasks["bill"].accepting

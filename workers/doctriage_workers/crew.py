@@ -1,4 +1,4 @@
-"""The workers of one process: threads for each queue, and the clock."""
+"""The workers and the clock of one process, which run for as long as someone needs them."""
 
 import threading
 from collections.abc import Collection, Iterator, Sequence
@@ -14,8 +14,7 @@ from doctriage_workers.runtime import Runtime
 
 if TYPE_CHECKING:
     from doctriage_workers.broker import Post
-
-_IDLE_MILLISECONDS = 500
+    from doctriage_workers.shift import Shift
 
 
 class Crew:
@@ -28,6 +27,7 @@ class Crew:
         self._queues: set[str] = set()
         self._grace = 0.0
         self._running = ExitStack()
+        self._shift: Shift | None = None
         # Only Redis can carry a message to a worker in another process.
         self._idle_send = self._send if runtime.settings.redis_url else None
         runtime.store.send = self._idle_send
@@ -78,33 +78,16 @@ class Crew:
 
     @contextmanager
     def _workers(self, queues: Collection[str]) -> Iterator[None]:
-        from dramatiq import Worker
-
-        from doctriage_workers.actors import Actors
-        from doctriage_workers.broker import Post
+        from doctriage_workers.shift import Shift
 
         runtime = self._runtime
-        actors = Actors(runtime, queues)
-        post = Post(runtime.settings, actors.declare)
-        workers = [
-            Worker(
-                post.broker,
-                queues={queue},
-                worker_threads=threads,
-                worker_timeout=_IDLE_MILLISECONDS,
-            )
-            for queue, threads in actors.threads.items()
-        ]
-        runtime.store.send = post.send
+        if not (self._shift and self._shift.resume(queues)):
+            self._shift = Shift(runtime, queues)
+        runtime.store.send = self._shift.post.send
         try:
-            for worker in workers:
-                worker.start()
             with resending(runtime):
                 yield
         finally:
-            actors.stopping.set()
+            self._shift.rest()
             runtime.leases.give_back(self._grace)
             runtime.store.send = self._idle_send
-            for worker in workers:
-                # Its threads hold nothing of ours now, so there is no need to wait for them.
-                threading.Thread(target=worker.stop, daemon=True).start()

@@ -23,6 +23,8 @@ from doctriage_workers.review.assignments import apply_new_rule
 from doctriage_workers.runtime import Runtime
 from doctriage_workers.steps.paying import unpriced
 
+LEAST_ERROR = 1e-6
+
 TaskLike: TypeAlias = str | Path | dict[str, Any] | Task | None
 """A stored or built-in task's name, a task file, a task or schema as a dict, or the only task."""
 
@@ -170,7 +172,10 @@ def _policy(options: Options, kept: Policy) -> Policy:
     if values["name"] not in ("evidence", "paper"):
         raise UsageError(f"{values['name']!r} is not a policy: use evidence or paper")
     try:
-        return msgspec.convert(values, Policy)
+        policy = msgspec.convert(values, Policy)
     except msgspec.ValidationError as error:
         name = str(error).rpartition("$.")[2].rstrip("`")
         raise UsageError(f"{name} must be a share between 0 and 1, such as 0.05") from None
+    if policy.max_error < LEAST_ERROR:
+        raise UsageError(f"max_error must be at least {LEAST_ERROR:f}: no sample could show less")
+    return policy
