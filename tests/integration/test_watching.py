@@ -1,3 +1,4 @@
+import itertools
 import sys
 
 import pytest
@@ -57,3 +58,13 @@ def test_erased_document_is_not_taken_again_after_a_restart(scan, triage, tmp_pa
     triage.delete("a.txt")
     watching.Watcher(tmp_path / "in", 1).scan(triage.runtime)
     assert scan() == []
+
+
+def test_a_folder_that_is_slow_to_list_is_listed_less_often(triage, tmp_path, monkeypatch):
+    listings, seconds = [], itertools.count(step=100)
+    monkeypatch.setattr(watching, "files_under", lambda folder: listings.append(folder) or [])
+    monkeypatch.setattr(watching.time, "thread_time", lambda: next(seconds))
+    job = watching.Watcher(tmp_path, 1).job
+    for _ in range(3):
+        job.run(triage.runtime)
+    assert len(listings) == 1

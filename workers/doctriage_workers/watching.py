@@ -24,6 +24,8 @@ from doctriage_workers.runtime import Runtime
 SCAN_SECONDS = 1.0
 QUIET_SECONDS = 2.0
 UNFINISHED_SECONDS = 300.0
+LISTING_SHARE = 0.1
+"""Files are never removed, so the folder grows. Listing it takes at most this share of a core."""
 
 _TEMPORARY = {".tmp", ".part", ".partial", ".crdownload", ".download", ".filepart"}
 _ENDINGS = {
@@ -46,14 +48,19 @@ class Watcher:
         self._task_id = task_id
         self._seen: dict[Path, tuple[tuple[int, int], float]] = {}
         self._taken: dict[Path, tuple[int, int]] = {}
+        self._rests_until = 0.0
 
     @property
     def job(self) -> Periodic:
         name = f"watch {socket.gethostname()} {self._task_id} {str(self._folder)!a}"
-        return Periodic(name, SCAN_SECONDS, self.scan)
+        return Periodic(name, SCAN_SECONDS, self._scan_if_rested)
+
+    def _scan_if_rested(self, runtime: Runtime) -> None:
+        if time.monotonic() >= self._rests_until:
+            self.scan(runtime)
 
     def scan(self, runtime: Runtime) -> None:
-        now, present = time.monotonic(), {}
+        now, began, present = time.monotonic(), time.thread_time(), {}
         for path in files_under(self._folder):
             with contextlib.suppress(OSError):
                 status = path.stat()
@@ -67,6 +74,7 @@ class Watcher:
             for path, (mark, since) in present.items()
             if self._taken.get(path) != mark and _is_whole(path, now - since)
         }
+        self._rests_until = now + (time.thread_time() - began) / LISTING_SHARE
         for batch in chunks(ready.items(), _AT_ONCE):
             self._take(runtime.store, {_digest(*file): file[0] for file in batch})
             self._taken.update(batch)
