@@ -225,6 +225,8 @@ def test_openapi_describes_the_api_and_no_page(admin):
     paths = admin.get("/api/openapi.json").json()["paths"]
     assert {"/api/status", "/api/results", "/api/claims/{claim}/submit"} <= paths.keys()
     assert all(path.startswith("/api/") for path in paths)
+    assert "content" not in paths["/api/claims"]["post"]["responses"]["204"]
+    assert "application/json" not in paths["/api/export"]["get"]["responses"]["200"]["content"]
 
 
 def test_health_needs_no_token_and_fails_with_the_store(triage, client_for, monkeypatch):

@@ -182,3 +182,23 @@ def test_a_bad_request_is_told_what_is_wrong(triage, admin):
     too_many = admin.post("/api/documents", files=[("file", ("a.txt", b"a"))] * 1001)
     assert too_many.status_code == 413
     assert admin.get("/api/nothing").json() == {"error": "Not Found"}
+
+
+def test_a_request_is_refused_whole_for_too_many_documents_or_too_long_a_name(
+    triage, admin, monkeypatch
+):
+    triage.configure("receipt")
+    bad_lines = admin.post("/api/documents", files={"file": ("a.jsonl", b"x\n" * 100_001)})
+    assert (bad_lines.status_code, "100,000 documents" in bad_lines.text) == (413, True)
+    monkeypatch.setattr("doctriage.service.remote.MAX_DOCUMENTS", 1)
+    for names, status in ((["a", "b"], 413), (["a" * 5000], 400)):
+        texts = [{"id": name, "text": "Total 1"} for name in names]
+        assert admin.post("/api/texts", json={"documents": texts}).status_code == status
+    assert not any(triage.status().states.values())
+
+
+def test_search_hides_the_draft_of_a_document_that_is_tried_again(triage, client_for, tmp_path):
+    [id] = stock.bills(triage, tmp_path, 1, review={"hide_draft": True})
+    triage.reject(triage.claim().claim)
+    triage.retry([id], wait=False)
+    assert "B-1000" not in client_for("clerk").get("/api/documents").text

@@ -256,3 +256,37 @@ def test_a_dropped_file_is_found_reviewed_and_corrected(triage, page):
     field(page, "Total").fill("5")
     approve_last(page)
     assert [result.data["total"] for result in triage.export(since=before.cursor)] == [5]
+
+
+def test_edits_outlive_a_skip_and_do_not_bring_the_document_back(triage, page, tmp_path):
+    stock.bills(triage, tmp_path, 2)
+    open_review(page)
+    first = page.locator("#name").inner_text()
+    field(page, "Seller").fill("Typed Ltd")
+    press(page, "Alt+s")
+    expect(page.locator("#message")).to_contain_text(f"Skipped {first}")
+    press(page, "Alt+b")
+    expect(field(page, "Seller")).to_have_value("Typed Ltd")
+    press(page, "Alt+s")
+    expect(page.locator("#message")).to_contain_text(f"Skipped {first}")
+    assert (
+        page.evaluate("import('/static/edits.js').then(m => new m.Edits('clerk', 'bill').ids())")
+        == []
+    )
+
+
+def test_an_empty_queue_points_to_tasks_that_wait(triage, page, tmp_path):
+    triage.configure("receipt")
+    stock.bills(triage, tmp_path, 2)
+    page.goto("/review")
+    page.get_by_role("link", name="bill: 2 to review").click()
+    expect(page.locator("#approve")).to_be_focused()
+
+
+def test_a_laptop_shows_an_invoices_rows_without_scrolling(triage, page, tmp_path):
+    stock.drafted(triage, tmp_path, "invoice", Source.of_file("a.pdf", stock.pdf()), stock.INVOICE)
+    page.set_viewport_size({"width": 1366, "height": 720})
+    open_review(page)
+    expect(page.locator(".sums .holds")).to_have_count(3)
+    row, sums = field(page, "Amount, row 2").bounding_box(), page.locator(".sums").bounding_box()
+    assert row["y"] + row["height"] <= sums["y"]

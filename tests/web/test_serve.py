@@ -34,3 +34,9 @@ def test_tokens_and_webhooks_are_kept_from_the_command_line(triage):
     assert triage.tokens.holders() == []
     assert samples.cli("webhook", "add", "https://hook.test/").stdout.startswith("whsec_")
     assert "hook.test/: 0 changes behind" in samples.cli("webhook", "list").stdout
+
+
+def test_a_user_without_a_name_gets_a_login_link(server, client_for, monkeypatch):
+    monkeypatch.setattr("getpass.getuser", lambda: {}["uid"])
+    page = client_for().get(server.login_link(), follow_redirects=True)
+    assert "<span>admin</span>" in page.text

@@ -112,6 +112,12 @@ def test_a_removed_webhook_gets_nothing(triage, receiver, tmp_path):
 
 def test_a_webhook_needs_an_http_url(triage):
     triage.configure(samples.TASK)
-    for url in ("hook.test/path", "ftp://hook.test", "http://", "http://hook.test:port"):
+    for url in (
+        "hook.test/path",
+        "ftp://hook.test",
+        "http://",
+        "http://a..test",
+        "http://hook.test:port",
+    ):
         with pytest.raises(UsageError, match="should look like"):
             triage.webhooks.add(url)

@@ -1,8 +1,8 @@
 """Requests from another machine, which must never make this one read a path."""
 
 from collections.abc import Iterable, Iterator, Sequence
+from itertools import islice
 from pathlib import Path
-from shutil import copyfileobj
 from tempfile import TemporaryDirectory
 from typing import IO
 
@@ -13,7 +13,14 @@ from doctriage_shared.sources import Source, sources_in_file
 from doctriage_shared.store.store import Store
 from doctriage_shared.tasks.load import built_in_names
 
+MAX_DOCUMENTS = 100_000
+MAX_NAME_LENGTH = 4096
+
 _FILELESS_EXTRACTORS = ("layout", "none", "openai", "gemini")
+
+
+class TooLarge(UsageError):
+    """A request is past a limit on its size."""
 
 
 def task_names(store: Store) -> list[str]:
@@ -41,17 +48,34 @@ def check_extractors(names: Sequence[str]) -> None:
 
 def uploaded(files: Iterable[tuple[str, IO[bytes]]]) -> list[Source]:
     """The documents in named files, where a JSONL file is a batch. A name is only a label."""
-    return [source for name, file in files for source in _sources(name, file)]
+    return within_limits(source for name, file in files for source in _sources(name, file))
+
+
+def within_limits(sources: Iterable[Source]) -> list[Source]:
+    taken = list(islice(sources, MAX_DOCUMENTS + 1))
+    if len(taken) > MAX_DOCUMENTS:
+        raise _too_many()
+    for name in (source.name for source in taken if len(source.name) > MAX_NAME_LENGTH):
+        raise UsageError(f"{name[:40]}… is a name of over {MAX_NAME_LENGTH:,} characters")
+    return taken
+
+
+def _too_many() -> TooLarge:
+    return TooLarge(f"a request holds up to {MAX_DOCUMENTS:,} documents: send them in parts")
 
 
 def _sources(name: str, file: IO[bytes]) -> Iterator[Source]:
+    data = file.read()
     if not name.lower().endswith((".jsonl", ".ndjson")):
-        yield Source.of_file(name, file.read())
+        yield Source.of_file(name, data)
         return
+    # A batch's bad lines all come at its end, which is too late to count them.
+    if max(data.count(b"\n"), data.count(b"\r")) > MAX_DOCUMENTS:
+        raise _too_many()
     with TemporaryDirectory() as folder:
         path = Path(folder, "batch.jsonl")
-        with path.open("wb") as copy:
-            copyfileobj(file, copy)
+        path.write_bytes(data)
+        del data
         for source in sources_in_file(path, name):
             problem = source.problem and source.problem.replace(str(path), "the file")
             yield replace(source, problem=problem)

@@ -142,12 +142,11 @@ def _index(tx: Transaction, changed: Sequence[AnyRow]) -> None:
 
 def _entry(task: Task, document: AnyRow, known_as: list[str]) -> dict[str, Any]:
     values = [document.cause.text] if document.state == "failed" else _values(task, document)
-    caption = " · ".join(values)
     return {
         "document_id": document.id,
         "state": document.state,
-        "caption": whole_characters(caption[:_LONGEST_CAPTION]),
-        "words": _folded(" ".join([document.uid, *known_as, caption[:_LONGEST_WORDS]])),
+        "caption": whole_characters(" · ".join(values)[:_LONGEST_CAPTION]),
+        "words": _folded(" ".join([document.uid, *known_as, " ".join(values)[:_LONGEST_WORDS]])),
     }
 
 

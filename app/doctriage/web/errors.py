@@ -6,6 +6,7 @@ from litestar import Request, Response
 from litestar.exceptions import HTTPException, ValidationException
 from litestar.exceptions.http_exceptions import RequestEntityTooLarge
 
+from doctriage.service.remote import TooLarge
 from doctriage.web.call import MAX_BODY_BYTES, MAX_FILES
 from doctriage.web.rendering import render
 from doctriage_shared.errors import (
@@ -24,6 +25,7 @@ from doctriage_workers.faults import log_fault
 _STATUSES = {
     BadAnswer: 422,
     NotFound: 404,
+    TooLarge: 413,
     UsageError: 400,
     Conflict: 409,
     Unreadable: 422,

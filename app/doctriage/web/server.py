@@ -50,7 +50,12 @@ class Server:
         self._socket.close()
 
     def login_link(self) -> str:
-        token = self._triage.tokens.lend(Holder(getpass.getuser(), ("admin",)))
+        try:
+            name = getpass.getuser()
+        except (KeyError, OSError):
+            # A container may run under a user id that has no name.
+            name = "admin"
+        token = self._triage.tokens.lend(Holder(name, ("admin",)))
         return f"{self.url}/login?token={token}"
 
     def run(self) -> None:

@@ -1,24 +1,26 @@
 """Documents: sending them in, finding them, and looking at one."""
 
-from typing import Annotated
+from typing import Annotated, TypeAlias
 
 from litestar import Response, delete, get, post
 from litestar.datastructures import UploadFile
 from litestar.params import FromPath, FromQuery, JSONBody, MultipartBody
 from litestar.response import Stream
 from msgspec import Meta, Struct
+from msgspec.structs import astuple
 
 from doctriage.service.blind import blinded
 from doctriage.service.features import Labelled
 from doctriage.service.history import History
-from doctriage.service.remote import known_task, uploaded
+from doctriage.service.remote import known_task, uploaded, within_limits
 from doctriage.service.search import Listing, search
 from doctriage.service.summary import Queued, Summary
 from doctriage.service.viewing import View
 from doctriage.web.call import MAX_UPLOAD_BYTES, Call
-from doctriage.web.downloads import download
-from doctriage_shared.content import Box
+from doctriage.web.downloads import DOWNLOAD, download
 from doctriage_shared.sources import Source
+
+Word: TypeAlias = tuple[int, int, float, float, float, float]
 
 _HOW_TO_UPLOAD = "send multipart/form-data, with each file as a part named `file`"
 
@@ -72,7 +74,7 @@ def enqueue_texts(
     urgent: FromQuery[bool] = False,
 ) -> Enqueued:
     """The same for texts, each named by its `id`."""
-    sources = [Source.of_text(str(each.id), each.text) for each in data.documents]
+    sources = within_limits(Source.of_text(str(each.id), each.text) for each in data.documents)
     return _enqueue(request, sources, task, urgent)
 
 
@@ -127,7 +129,7 @@ def retry(
     return request.triage.retry(id, None if id else request.stored(task).name, wait=False)
 
 
-@get("/documents/{id:str}/file", sync_to_thread=True)
+@get("/documents/{id:str}/file", media_type=DOWNLOAD, sync_to_thread=True)
 def original(request: Call, id: FromPath[str]) -> Stream:
     """The file as it arrived."""
     name, data = request.services.viewer.original(id)
@@ -141,9 +143,9 @@ def view(request: Call, id: FromPath[str]) -> View:
 
 
 @get("/documents/{id:str}/pages/{page:int}/words", sync_to_thread=True)
-def words(request: Call, id: FromPath[str], page: FromPath[int]) -> tuple[Box, ...]:
+def words(request: Call, id: FromPath[str], page: FromPath[int]) -> list[Word]:
     """Each word of a page as [start, end, left, top, right, bottom]. Pages count from 0."""
-    return request.services.viewer.words(id, page)
+    return [astuple(box) for box in request.services.viewer.words(id, page)]
 
 
 @get("/documents/{id:str}/pages/{page:int}/image", media_type="image/jpeg", sync_to_thread=True)

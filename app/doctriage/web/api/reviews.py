@@ -3,6 +3,7 @@
 from typing import Any
 
 from litestar import Response, post
+from litestar.openapi import ResponseSpec
 from litestar.params import FromPath, FromQuery, JSONBody
 from msgspec import Struct
 
@@ -10,6 +11,8 @@ from doctriage.service.viewing import Checked
 from doctriage.web.call import Call
 from doctriage_shared.records import State
 from doctriage_workers.review.view import Claim
+
+_NONE_WAITS = {204: ResponseSpec(None, description="No assignment waits for this reviewer.")}
 
 
 class Given(Struct, forbid_unknown_fields=True):
@@ -26,7 +29,7 @@ class Renewed(Struct):
     expires_at: float
 
 
-@post("/claims", role="review", status_code=200, sync_to_thread=True)
+@post("/claims", role="review", status_code=200, responses=_NONE_WAITS, sync_to_thread=True)
 def next_claim(
     request: Call, task: FromQuery[str | None] = None, id: FromQuery[str | None] = None
 ) -> Response[Claim | None]:

@@ -17,7 +17,7 @@ from doctriage.service.results import PAGE
 from doctriage.service.status import Status, TaskStatus
 from doctriage.web.access import require
 from doctriage.web.call import Call
-from doctriage.web.downloads import download
+from doctriage.web.downloads import DOWNLOAD, download
 from doctriage_shared.errors import UsageError
 from doctriage_shared.tasks.load import parse_task
 
@@ -93,7 +93,7 @@ def results(
     return result_page(request.store, request.stored(task), all, since, limit)
 
 
-@get("/export", role="submit", sync_to_thread=True)
+@get("/export", role="submit", media_type=DOWNLOAD, sync_to_thread=True)
 def export(
     request: Call,
     task: FromQuery[str | None] = None,

@@ -46,5 +46,6 @@ try {
     editor.start();
   }
 } catch (error) {
+  if (error.status === 404) byId("reopen")?.remove();
   byId("paper").append(el("p.notice", {}, `${sentence(error.message)}.`));
 }

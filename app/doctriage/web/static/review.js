@@ -11,12 +11,13 @@ import { Changed, Queue } from "./queue.js";
 const POLL_MILLISECONDS = 3000;
 // A second press this soon after an approval is a slip: no one has read the next document.
 const GLANCE_MILLISECONDS = 300;
+const REOPEN = "Reopen";
 const KEYS = [
   ["Enter", "Approve, when no field has the cursor"],
   ["Ctrl+Enter", "Approve, from anywhere"],
   [chord("s"), "Skip: to the back of the queue"],
   [chord("x"), "Reject: not this kind of document"],
-  [chord("b"), "Reopen the document that you have just finished"],
+  [chord("b"), "Back to the document that you have just finished or skipped"],
   [chord("f"), "Find words in the document, and select them by keyboard"],
   ["PgUp PgDn", "Scroll the document"],
   [`${chord("i")} ${chord("o")}`, "Zoom in and out"],
@@ -30,7 +31,7 @@ const edits = new Edits(reviewer, task);
 let editor = null;
 let isBusy = false;
 let hasHesitated = false;
-let finishedId = null;
+let last = null;
 let finishedAt = -Infinity;
 
 const say = (...news) => tell(byId(queue.job ? "message" : "idle-message"), ...news);
@@ -79,6 +80,7 @@ function show() {
   byId("idle").hidden = Boolean(job);
   history.replaceState(null, "", link("/review", { task, id: job?.claim.id }));
   if (job) open(job);
+  showWaiting().catch(() => byId("waiting").replaceChildren());
 }
 
 function open({ claim, viewer, edit }) {
@@ -94,12 +96,16 @@ function open({ claim, viewer, edit }) {
   editor.start();
   rest();
   say(kept ? "Your unsent edits are back." : "", button("Discard them", discardEdits));
-  showWaiting().catch(() => byId("waiting").replaceChildren());
 }
 
 async function showWaiting() {
-  const { reviews_wanted } = (await call("GET", "/tasks")).find(({ name }) => name === task);
-  byId("waiting").textContent = `${reviews_wanted.toLocaleString()} to review`;
+  const tasks = await call("GET", "/tasks");
+  const wanted = ({ reviews_wanted }) => `${reviews_wanted.toLocaleString()} to review`;
+  byId("waiting").textContent = wanted(tasks.find(({ name }) => name === task));
+  const others = tasks.filter((each) => each.name !== task && each.reviews_wanted);
+  const linkTo = (other) =>
+    el("a.button", { href: link("/review", { task: other.name }) }, `${other.name}: ${wanted(other)}`);
+  byId("elsewhere").replaceChildren(...others.map(linkTo));
 }
 
 function keepEdits() {
@@ -113,15 +119,14 @@ function discardEdits() {
   show();
 }
 
-/** Goes on to the next document. `mayReturn` offers a way back to this one. */
-async function moveOn(news, mayReturn) {
+/** Goes on to the next document. `wayBack` names the button that returns to this one, if any. */
+async function moveOn(news, wayBack) {
   const { id, names } = queue.job.claim;
-  edits.drop(id);
-  finishedId = mayReturn ? id : null;
+  last = wayBack ? { id, isFinished: wayBack === REOPEN } : null;
   await advance();
   finishedAt = performance.now();
   if (queue.job && edits.load(queue.job.claim.id)) return;
-  say(`${news} ${names[0]}`, mayReturn && button("Reopen", goBack, kbd(chord("b"))));
+  say(`${news} ${names[0]}`, wayBack && button(wayBack, goBack, kbd(chord("b"))));
 }
 
 const approve = alone(async () => {
@@ -133,26 +138,29 @@ const approve = alone(async () => {
     return say(new Error(`${doubt}. Press Enter again to approve it as it is`));
   }
   const { state } = await queue.finish("submit", { data: editor.data() });
-  await moveOn("Approved", state === "reviewed");
+  edits.drop(queue.job.claim.id);
+  await moveOn("Approved", state === "reviewed" && REOPEN);
 });
 
 const skip = alone(async () => {
   await queue.finish("skip").catch((error) => {
     if (!error.isLost) throw error;
   });
-  await moveOn("Skipped", false);
+  edits.setAside(queue.job.claim.id);
+  await moveOn("Skipped", "Go back");
 });
 
 const reject = alone(async () => {
   await queue.finish("reject");
-  await moveOn("Rejected", true);
+  edits.drop(queue.job.claim.id);
+  await moveOn("Rejected", REOPEN);
 });
 
 const goBack = alone(async () => {
-  const id = finishedId;
-  if (!id) return;
-  await call("POST", `/documents/${id}/reopen`);
-  finishedId = null;
+  if (!last) return;
+  const { id, isFinished } = last;
+  if (isFinished) await call("POST", `/documents/${id}/reopen`);
+  last = null;
   await queue.release();
   await advance(id);
 });

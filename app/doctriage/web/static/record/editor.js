@@ -167,11 +167,17 @@ export class RecordEditor {
     if (!cell) return;
     for (const row of rowsAround(cell)) row.parent.grid.choose(row);
     if (cell === this.#current) return;
-    this.#current?.field?.classList.remove("current");
-    cell.field?.classList.add("current");
-    [this.#current, this.#typingIn] = [cell, null];
+    this.#mark(cell);
     this.#show(cell);
     this.#showPlace(true);
+  }
+
+  #mark(cell) {
+    for (const each of [this.#current, cell].filter(Boolean)) {
+      each.isMarked = each === cell;
+      showState(each);
+    }
+    [this.#current, this.#typingIn] = [cell, null];
   }
 
   #next() {
@@ -254,8 +260,7 @@ export class RecordEditor {
     table.grid.redraw();
     const row = rows[Math.min(choose, rows.length - 1)] ?? null;
     table.grid.choose(row);
-    this.#current?.field?.classList.remove("current");
-    this.#current = null;
+    this.#mark(null);
     this.go(cellsOf(row ?? rowsAround(table).at(-1) ?? table)[0]);
     if (!this.#current) this.#onDone();
   }

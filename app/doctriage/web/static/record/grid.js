@@ -5,12 +5,17 @@ import { inputFor, isNumeric } from "./inputs.js";
 import { build, cellsOf, columnsOf, labelOf, leavesOf, shown } from "./model.js";
 
 const ROW_HEIGHT = 28;
-const LETTER_WIDTH = 8.5;
+const NARROWEST = 64;
+const WIDEST = 320;
 const CELL_PADDING = 18;
 const WIDEST_KEPT = 180;
 const SPARE_ROWS = 6;
 const ROWS_MEASURED = 200;
 const COMMANDS = { n: "Add", p: "Split", d: "Remove" };
+
+const ruler = new OffscreenCanvas(1, 1).getContext("2d");
+ruler.font = getComputedStyle(document.documentElement).font;
+const widthOf = (text) => Math.ceil(ruler.measureText(text.slice(0, 100)).width);
 
 /**
  * A table. Only the rows in view are on the page, so its length costs nothing. Tables within its
@@ -106,9 +111,8 @@ export class Grid {
   #measure() {
     const sample = this.#table.rows.slice(0, ROWS_MEASURED).map(columnsOf);
     const widths = this.#labels.map((label, n) => {
-      const longest = Math.max(0, ...sample.map((cells) => shown(cells[n].value).length));
-      const longestWord = Math.max(...label.split(" ").map((word) => word.length));
-      return CELL_PADDING + LETTER_WIDTH * clamp(Math.max(longest, longestWord), 6, 36);
+      const texts = [...label.split(" "), ...sample.map((cells) => shown(cells[n].value))];
+      return clamp(CELL_PADDING + Math.max(...texts.map(widthOf)), NARROWEST, WIDEST);
     });
     const least = widths.map((width) => Math.min(width, WIDEST_KEPT));
     const total = least.reduce((sum, width) => sum + width, 0);

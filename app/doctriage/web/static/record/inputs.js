@@ -48,6 +48,7 @@ export function showValue({ input, value }) {
 export function showState(cell) {
   if (!cell.input) return;
   cell.input.classList.toggle("doubtful", Boolean(cell.isDoubtful));
+  (cell.field ?? cell.input).classList.toggle("current", Boolean(cell.isMarked));
   cell.input.classList.toggle("edited", isEdited(cell));
   cell.input.classList.toggle("wrong", Boolean(cell.fault));
   cell.input.ariaInvalid = Boolean(cell.fault);

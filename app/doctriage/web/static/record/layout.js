@@ -3,9 +3,10 @@
 import { el, sentence } from "../dom.js";
 import { Grid } from "./grid.js";
 import { inputFor } from "./inputs.js";
-import { cellsOf, isCell, labelOf, leavesOf } from "./model.js";
+import { cellsOf, isCell, labelOf, leavesOf, shown } from "./model.js";
 
 const MOST_JUMPS = 5;
+const LONGEST_PAIRED = 16;
 
 /** The elements, and the parts outside tables and the tables in the order in which they stand. */
 export function layOut(root, host) {
@@ -32,7 +33,8 @@ export function layOut(root, host) {
       ),
     ),
     others.length > 0 && el("h2", {}, hasDoubts ? "Other fields" : "Fields"),
-    ...others.map(field),
+    // Above a table, short fields stand in pairs, so that its first rows are in view.
+    el(tables.length ? "div.paired" : "div", {}, others.map(field)),
     ...tables.map((table) => new Grid(table, host).element),
   ];
   return { elements, order: [...doubted, ...others, ...tables] };
@@ -43,7 +45,7 @@ function fieldFor(cell, isEditable) {
   const input = inputFor(cell, text, isEditable);
   cell.remarks = el("div.remarks");
   cell.field = el(
-    "div.field",
+    shown(cell.value).length > LONGEST_PAIRED ? "div.field.long" : "div.field",
     {},
     el("label", { title: cell.node.description, onclick: () => input.focus() }, text),
     input,

@@ -6,6 +6,8 @@
 import { parse } from "../api.js";
 import { sentence } from "../dom.js";
 
+const ACRONYMS = /(?<!\S)(?:bic|iban|id|sku|url|vat|vin)(?!\S)/g;
+
 export function build(node, value, parent = null) {
   const part = { node, parent };
   if (node.members) {
@@ -84,7 +86,8 @@ export function labelOf(node, within = "") {
     name
       .replace(/(?<=\p{Ll})\p{Lu}(?=\p{Ll})/gu, (capital) => ` ${capital.toLowerCase()}`)
       .replaceAll("_", " ")
-      .replaceAll(".", " › "),
+      .replaceAll(".", " › ")
+      .replace(ACRONYMS, (word) => word.toUpperCase()),
   );
 }
 

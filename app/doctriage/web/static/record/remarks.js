@@ -64,6 +64,8 @@ export function remarksOn(cell, take) {
       shown(value) || "(empty)",
     );
   const notes = cell.notes.filter((note) => note !== cell.fault);
+  if (cell.chance < DOUBTFUL && cell.draft !== null && !cell.notes.length && !cell.fault)
+    notes.push("the draft is unsure of this");
   return [
     ...(cell.fault ? [el("p.bad", {}, sentence(cell.fault))] : []),
     ...notes.map((note) => el(isEdited(cell) ? "p.settled" : "p", {}, sentence(note))),

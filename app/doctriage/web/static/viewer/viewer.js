@@ -1,6 +1,6 @@
 import { el, keepFocus } from "../dom.js";
 import { chord } from "../keys.js";
-import { clamp } from "../numbers.js";
+import { bisect, clamp } from "../numbers.js";
 import { Cursor } from "./cursor.js";
 import { Lines } from "./lines.js";
 import { Page } from "./page.js";
@@ -31,6 +31,7 @@ export class Viewer {
     placeholder: `Find and select (${chord("f")})`,
     ariaLabel: "Find in the document",
   });
+  #pageNumber = el("span.faint");
   #watcher;
   #revealing;
 
@@ -51,12 +52,13 @@ export class Viewer {
       {},
       this.#search,
       el("span.hint", {}, "Tab: next match · arrows: move · Shift: extend · Enter: take"),
-      view.pages.length > 1 && el("span.faint", {}, `${view.pages.length} pages`),
+      this.#pageNumber,
       layouts.length > 1 && tool("Text", "The pages, or the text that was read from them", swap),
       tool("−", `Zoom out (${chord("o")})`, () => this.#zoomBy(1 / ZOOM_STEP)),
       tool("+", `Zoom in (${chord("i")})`, () => this.#zoomBy(ZOOM_STEP)),
     );
     this.element = el(isProse ? "div.viewer.prose" : "div.viewer", {}, tools, this.#scroller);
+    this.#scroller.onscroll = () => this.#showPageNumber();
     this.#search.oninput = () => this.#find(0);
     this.#lay(layouts[0]());
   }
@@ -141,11 +143,20 @@ export class Viewer {
     this.#scroller.scrollTop = before * this.#scroller.scrollHeight;
   }
 
+  #showPageNumber() {
+    const pages = this.#sheets.filter((sheet) => sheet instanceof Page);
+    const { top, height } = this.#scroller.getBoundingClientRect();
+    const isBelow = ({ element }) => element.getBoundingClientRect().bottom >= top + height / 2;
+    const number = Math.min(bisect(pages, isBelow) + 1, pages.length);
+    this.#pageNumber.textContent = pages.length > 1 ? `Page ${number} of ${pages.length}` : "";
+  }
+
   #lay(sheets) {
     for (const sheet of this.#sheets) sheet.close();
     this.#sheets = sheets;
     this.#scroller.replaceChildren(...sheets.map((sheet) => sheet.element));
     this.#loadWhenNear(sheets);
+    this.#showPageNumber();
     const hover = (range) => this.onHover(range ?? null);
     for (const sheet of sheets)
       sheet.listen({ pick: (...picked) => this.onPick(...picked), hover });
