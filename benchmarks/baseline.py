@@ -51,6 +51,7 @@ history = Table(
     Column("document_id", Integer, index=True),
     Column("event", JSON),
 )
+DECIDED = select(func.count()).where(documents.c.state.in_(["accepted", "review"]))
 
 app = Celery("baseline", broker=os.environ.get("BASELINE_REDIS_URL"))
 app.conf.update(task_acks_late=True, task_ignore_result=True, worker_hijack_root_logger=False)
@@ -102,10 +103,9 @@ def enqueue(url, files):
             label.apply_async((document_id,), producer=producer)
 
 
-def decided(url):
-    done = select(func.count()).where(documents.c.state.in_(["accepted", "review"]))
+def count(url, statement):
     with engine(url).connect() as connection:
-        return connection.execute(done).scalar_one()
+        return connection.execute(statement).scalar_one()
 
 
 def load(document_id, *columns):

@@ -26,6 +26,9 @@ GOLD = range(1, 301)
 PROCESSES = 2
 WARM_UP = 40
 ALONE = 40
+OURS_DECIDED = select(func.count()).where(
+    documents.c.task_id == 1, documents.c.state.in_(["accepted", "review"])
+)
 
 
 class Side:
@@ -72,7 +75,7 @@ def usual_stack(database_url, redis_url, answers):
             baseline.enqueue(database_url, [(source.name, source.origin) for source in batch])
 
     with workload.running([workload.start("celery", *options, environment=environment)]):
-        yield Side(enqueue, lambda: baseline.decided(database_url))
+        yield Side(enqueue, lambda: baseline.count(database_url, baseline.DECIDED))
 
 
 @contextmanager
@@ -95,15 +98,9 @@ def ours(folder, extractor, **settings):
             workers.enter_context(workload.running(started))
         else:
             workers.enter_context(triage.working())
-        done = select(func.count()).where(
-            documents.c.task_id == 1, documents.c.state.in_(["accepted", "review"])
-        )
-
-        def decided():
-            with triage.runtime.store.read() as connection:
-                return connection.execute(done).scalar_one()
-
-        yield Side(triage.enqueue, decided)
+        # Both sides are watched through the same kind of connection.
+        url = settings.get("database_url") or str(triage.runtime.store.engine.url)
+        yield Side(triage.enqueue, lambda: baseline.count(url, OURS_DECIDED))
 
 
 def slow_provider(folder, documents_count, **settings):
