@@ -25,6 +25,7 @@ BURST, BURST_WINDOW = 5, 20
 _FORECASTS = sorted({digits * 10**power for digits in range(1, 100) for power in range(4)})
 """Two digits, as more would pretend to a precision that the estimate lacks."""
 _FORECAST_THRESHOLDS = 24
+_ENOUGH_TO_GIVE_UP = 30
 
 
 class Trial(Struct, frozen=True, gc=False):
@@ -81,8 +82,7 @@ def certify(trials: Sequence[Trial], policy: Policy, accepting: bool = False) ->
     unheld = _unheld(trials)
     swept = sweep([Trial(trial.stages[-1:]) for trial in unheld])
     if not swept.thresholds.size:
-        missing = fewest_reviews(policy) - len(trials)
-        return Certificate(None, len(trials), 0, 0, missing if missing > 0 else None)
+        return Certificate(None, len(trials), 0, 0, _without_forecast(len(trials), policy))
     widest = swept.widest(policy.max_error)
     test = (
         partial(_evidence, policy=policy)
@@ -179,7 +179,12 @@ def _reviews_needed(swept: Sweep, sample: int, policy: Policy) -> int | None:
         return _surplus(accepted * growth, wrong + more_wrong, widest * growth, policy)
 
     at = bisect_left(_FORECASTS, True, key=lambda reviews: surplus_after(reviews).max() >= 0)
-    return _FORECASTS[at] if at < len(_FORECASTS) else None
+    return _FORECASTS[at] if at < len(_FORECASTS) else _without_forecast(sample, policy)
+
+
+def _without_forecast(sample: int, policy: Policy) -> int | None:
+    """Nothing in the sample counts towards a pass. A few bad reviews do not show that none will."""
+    return fewest_reviews(policy) if sample < _ENOUGH_TO_GIVE_UP else None
 
 
 def _early_threshold(

@@ -118,6 +118,12 @@ def test_no_number_of_reviews_is_named_when_errors_exceed_the_limit():
     assert certify(trials(170) + trials(30, wrong=True), POLICY).reviews_needed is None
 
 
+@pytest.mark.parametrize("chance", [0.0, 0.9])
+def test_wrong_answers_bring_the_promise_no_nearer_and_one_does_not_rule_it_out(chance):
+    needed = [certify(trials(n, chance, wrong=True), POLICY).reviews_needed for n in (1, 20, 60)]
+    assert needed == [fewest_reviews(POLICY), fewest_reviews(POLICY), None]
+
+
 def test_sample_of_a_few_bursts_does_not_cover_new_senders():
     bursty = [trial for sender in "abc" for trial in trials(40, sender=sender)]
     rng = random.Random(0)
