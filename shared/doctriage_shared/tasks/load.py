@@ -12,7 +12,6 @@ from doctriage_shared.errors import UsageError
 from doctriage_shared.jsonfiles import read_json
 from doctriage_shared.tasks.record import RecordTask
 from doctriage_shared.tasks.schema import inline
-from doctriage_shared.tasks.span import SpanTask
 from doctriage_shared.tasks.spec import TaskSpec
 from doctriage_shared.tasks.task import Task
 from doctriage_shared.values.conventions import locale_habits
@@ -26,7 +25,11 @@ def built_in_names() -> list[str]:
 
 def make_task(spec: TaskSpec) -> Task:
     """The task of a spec that is already checked."""
-    return SpanTask(spec, spec.spans) if spec.spans else RecordTask(spec)
+    if spec.spans is None:
+        return RecordTask(spec)
+    from doctriage_shared.tasks.span import SpanTask
+
+    return SpanTask(spec, spec.spans)
 
 
 def load_task(source: str | Path) -> Task:

@@ -1,18 +1,13 @@
 """A task whose answer is a record under a JSON Schema."""
 
 from collections.abc import Sequence
-from typing import Any, Self
+from typing import TYPE_CHECKING, Any, Self
 
 import msgspec
 
-from doctriage_shared.agreement.codings import Codings, cell_codings
 from doctriage_shared.content import Content
 from doctriage_shared.errors import UsageError
-from doctriage_shared.merging.loss import Matching, match_records
 from doctriage_shared.merging.opinions import Merged, Opinion
-from doctriage_shared.merging.policies import Chooser
-from doctriage_shared.merging.records import learn_accuracies, merge_records
-from doctriage_shared.places import Places
 from doctriage_shared.records import Answer, Data, Reason
 from doctriage_shared.scoring.cells import score_record
 from doctriage_shared.scoring.score import Score
@@ -24,6 +19,10 @@ from doctriage_shared.tasks.spec import TaskSpec
 from doctriage_shared.tasks.sums import Check, Sum
 from doctriage_shared.tasks.task import Task
 from doctriage_shared.values import Conventions
+
+if TYPE_CHECKING:
+    from doctriage_shared.agreement.codings import Codings
+    from doctriage_shared.merging.loss import Matching
 
 
 class RecordTask(Task):
@@ -83,19 +82,29 @@ class RecordTask(Task):
     def score(self, answer: Data, gold: Data) -> Score:
         return score_record(self.root, answer, gold, self.spec.thresholds)
 
-    def match(self, x: Data, y: Data) -> Matching:
+    def match(self, x: Data, y: Data) -> "Matching":
+        from doctriage_shared.merging.loss import match_records
+
         return match_records(self.root, x, y)
 
-    def codings(self, answers: Sequence[Data], content: Content) -> Codings:
+    def codings(self, answers: Sequence[Data], content: Content) -> "Codings":
+        from doctriage_shared.agreement.codings import cell_codings
+
         return cell_codings(self.root, answers)
 
     def _merge(self, reviews: Sequence[Opinion], content: Content, skills: bytes | None) -> Merged:
+        from doctriage_shared.merging.policies import Chooser
+        from doctriage_shared.merging.records import merge_records
+        from doctriage_shared.places import Places
+
         policy = self.spec.review.merge
         accuracies = msgspec.json.decode(skills) if skills and policy == "default" else {}
         places, chooser = Places(content, self.spec.locale), Chooser(policy, content.text)
         return merge_records(self.root, reviews, places, chooser, accuracies)
 
     def _learn(self, documents: Sequence[tuple[Content, Sequence[Opinion]]]) -> dict[str, float]:
+        from doctriage_shared.merging.records import learn_accuracies
+
         return learn_accuracies(self.root, (reviews for _, reviews in documents))
 
     def checks(self, data: Data) -> list[Check]:

@@ -4,18 +4,21 @@ import hashlib
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
 from functools import cached_property
-from typing import Any, ClassVar, Self
+from typing import TYPE_CHECKING, Any, ClassVar, Self
 
 import msgspec
 
-from doctriage_shared.agreement.codings import Codings
 from doctriage_shared.content import Content
-from doctriage_shared.merging.loss import Matching
 from doctriage_shared.merging.opinions import Merged, Opinion, latest
 from doctriage_shared.records import Answer, Data
 from doctriage_shared.scoring.score import Score
 from doctriage_shared.tasks.schema import Cell, Field
 from doctriage_shared.tasks.spec import ReviewRule, TaskSpec
+
+# Merging and agreement are imported where they are used, as most commands need neither.
+if TYPE_CHECKING:
+    from doctriage_shared.agreement.codings import Codings
+    from doctriage_shared.merging.loss import Matching
 
 
 class Task(ABC):
@@ -72,11 +75,11 @@ class Task(ABC):
         """Judge typed data against typed gold."""
 
     @abstractmethod
-    def match(self, x: Data, y: Data) -> Matching:
+    def match(self, x: Data, y: Data) -> "Matching":
         """Two typed answers paired at the least Markup Matching Loss."""
 
     @abstractmethod
-    def codings(self, answers: Sequence[Data], content: Content) -> Codings:
+    def codings(self, answers: Sequence[Data], content: Content) -> "Codings":
         """The units on which these typed answers agree or differ: tokens, or cells."""
 
     def merge(
