@@ -26,8 +26,7 @@ def decide(known: Known, model: Model | None, policy: Policy) -> Step:
     return by_policy(known, model or _UNTRAINED)
 
 
-def start_climb(known: Known, model: Model) -> Climb:
-    dossier = Dossier(known.task, known.ladder, known.content, known.extractions)
+def start_climb(dossier: Dossier, known: Known, model: Model) -> Climb:
     seen = Recollection(dossier, Recall(model.memory, dossier.sketch))
     return Climb(seen, known.ladder, known.features, model.weights, model.outlooks)
 
@@ -38,12 +37,14 @@ def level_of(judgement: Judgement, model: Model) -> Level:
     return "easy" if easy else judgement.level_if_doubted
 
 
-def first_look_blocks(known: Known, extractor: str) -> tuple[Reason, ...]:
+def first_look_blocks(dossier: Dossier, extractor: str) -> tuple[Reason, ...]:
     """What keeps an answer from being accepted even under the paper's policy."""
-    extraction = known.extractions[extractor]
-    dossier = Dossier(known.task, known.ladder, known.content, known.extractions)
-    faults = [EMPTY] if dossier.is_blank(extractor) else dossier.inspect(extraction.data).faults()
-    return (*extraction.problems, *faults)
+    faults = [EMPTY] if dossier.is_blank(extractor) else dossier.inspection(extractor).faults()
+    return (*dossier.extractions[extractor].problems, *faults)
+
+
+def _dossier(known: Known) -> Dossier:
+    return Dossier(known.task, known.ladder, known.content, known.extractions)
 
 
 def _by_paper(known: Known, model: Model) -> Step:
@@ -52,7 +53,7 @@ def _by_paper(known: Known, model: Model) -> Step:
         if name not in known.extractions:
             return Extract(name)
     data = known.extractions[look.extractor].data
-    reasons = first_look_blocks(known, look.extractor) + look.reasons
+    reasons = first_look_blocks(_dossier(known), look.extractor) + look.reasons
     if look.level is None:
         reasons += (_TOO_FEW,)
     sender, key = identify(known.task, known.content, data)
@@ -63,7 +64,7 @@ def _by_paper(known: Known, model: Model) -> Step:
 
 
 def _by_evidence(known: Known, model: Model) -> Step:
-    climb = start_climb(known, model)
+    climb = start_climb(_dossier(known), known, model)
     whole = tuple(rung.name for rung in known.ladder)
     heard: Panel = ()
     for panel in climb.stages:

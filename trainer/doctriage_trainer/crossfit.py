@@ -15,6 +15,7 @@ from doctriage_router.evidence.signs import Signs
 from doctriage_router.evidence.weights import Weights
 from doctriage_shared.records import Example, Level, Rung
 from doctriage_shared.tasks.task import Task
+from doctriage_trainer.dossiers import AFRESH, Dossiers
 from doctriage_trainer.folds import split
 from doctriage_trainer.lessons import Reviewed
 from doctriage_trainer.promise import Trial
@@ -52,8 +53,10 @@ class Fitted(NamedTuple):
     losses: dict[str, float]
 
 
-def cross_fit(task: Task, ladder: Sequence[Rung], examples: Sequence[Example]) -> Fitted:
-    pupils = _enrol(task, ladder, examples)
+def cross_fit(
+    task: Task, ladder: Sequence[Rung], examples: Sequence[Example], dossiers: Dossiers = AFRESH
+) -> Fitted:
+    pupils = _enrol(task, ladder, examples, dossiers)
     taught = [Taught(p.reviewed, p.fold, p.panels) for p in pupils if p.reviewed and p.teaches]
     memory = remember([each.reviewed.lesson for each in taught])
     cells = CellDrill(taught, memory)
@@ -96,7 +99,9 @@ class _Wholes:
         return self._documents.fit(without), outlooks
 
 
-def _enrol(task: Task, ladder: Sequence[Rung], examples: Sequence[Example]) -> list[Pupil]:
+def _enrol(
+    task: Task, ladder: Sequence[Rung], examples: Sequence[Example], dossiers: Dossiers
+) -> list[Pupil]:
     names = {rung.name for rung in ladder}
     usable = [example for example in examples if not names.isdisjoint(example.extractions)]
     # A text given twice teaches once, or each copy would find its answer in the other's lesson.
@@ -106,10 +111,9 @@ def _enrol(task: Task, ladder: Sequence[Rung], examples: Sequence[Example]) -> l
     pupils = []
     for at, example in enumerate(usable):
         if at in teaching or example.turn is not None:
-            answers = {name: each for name, each in example.extractions.items() if name in names}
-            dossier = Dossier(task, ladder, example.content, answers)
-            heard = panels([rung for rung in ladder if rung.name in answers])
-            reviewed = None if example.gold is None else Reviewed(example.id, dossier, example.gold)
+            dossier, gold = dossiers.open(task, ladder, example), example.gold
+            heard = panels([rung for rung in ladder if rung.name in dossier.extractions])
+            reviewed = None if gold is None else dossiers.reviewed(example.id, dossier, gold)
             pupils.append(Pupil(example, folds[at], dossier, heard, reviewed, at in teaching))
     return pupils
 

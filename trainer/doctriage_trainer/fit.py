@@ -10,6 +10,7 @@ from doctriage_router.model import Model
 from doctriage_shared.records import Example, Policy, Rung
 from doctriage_shared.tasks.task import Task
 from doctriage_trainer.crossfit import MAX_REMEMBERED, cross_fit
+from doctriage_trainer.dossiers import AFRESH, Dossiers
 from doctriage_trainer.paper import fit_classifiers
 from doctriage_trainer.promise import Trial, certify
 
@@ -23,6 +24,7 @@ def fit(
     policy: Policy,
     examples: Sequence[Example],
     accepting: bool = False,
+    dossiers: Dossiers = AFRESH,
 ) -> Model:
     """A model from any number of examples, oldest first. `accepting` is whether the last did."""
     figures: dict[str, Any] = {"gold": sum(example.gold is not None for example in examples)}
@@ -30,7 +32,7 @@ def fit(
         classifiers = fit_classifiers(task, ladder, examples)
         accepts = any("easy" in classifier.levels for classifier in classifiers.values())
         return Model(accepts, None, figures, classifiers)
-    fitted = cross_fit(task, ladder, examples)
+    fitted = cross_fit(task, ladder, examples, dossiers)
     sample = sorted((e.turn, e.id) for e in examples if e.turn is not None)
     certificate = certify([fitted.trials.get(id, Trial(())) for _, id in sample], policy, accepting)
     return Model(

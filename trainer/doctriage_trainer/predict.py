@@ -5,10 +5,12 @@ from typing import NamedTuple
 
 from doctriage_router import paper
 from doctriage_router.decision import first_look_blocks, level_of, start_climb
+from doctriage_router.evidence.dossier import Dossier
 from doctriage_router.model import Model
 from doctriage_router.steps import Known
 from doctriage_shared.records import Data, Example, Level, Policy, Rung
 from doctriage_shared.tasks.task import Task
+from doctriage_trainer.dossiers import AFRESH, Dossiers
 
 SURE = 0.8
 """The chance from which an extractor's own answer is called Easy under `evidence`. It leans to
@@ -37,20 +39,26 @@ class Prediction(NamedTuple):
 
 
 def predict(
-    task: Task, ladder: Sequence[Rung], policy: Policy, model: Model, example: Example
+    task: Task,
+    ladder: Sequence[Rung],
+    policy: Policy,
+    model: Model,
+    example: Example,
+    dossiers: Dossiers = AFRESH,
 ) -> Prediction:
     known = Known(task, tuple(ladder), example.content, example.features, example.extractions)
     if not any(rung.name in example.extractions for rung in ladder):
         nothing = (Stage(0.0, task.empty()),) * len(ladder)
         return Prediction(example.id, 0.0, task.empty(), "hard", nothing, (0.0,) * len(ladder))
-    return (_by_paper if policy.name == "paper" else _by_evidence)(example.id, known, model)
+    by_policy = _by_paper if policy.name == "paper" else _by_evidence
+    return by_policy(example.id, dossiers.open(task, ladder, example), known, model)
 
 
-def _by_paper(id: str, known: Known, model: Model) -> Prediction:
+def _by_paper(id: str, dossier: Dossier, known: Known, model: Model) -> Prediction:
     def stage(look: paper.Look) -> Stage:
         if look.extractor not in known.extractions:
             return Stage(0.0, known.task.empty())
-        chance = 0.0 if first_look_blocks(known, look.extractor) else look.p_easy or 0.0
+        chance = 0.0 if first_look_blocks(dossier, look.extractor) else look.p_easy or 0.0
         return Stage(chance, known.extractions[look.extractor].data)
 
     first = paper.first_look(known, model.classifiers)
@@ -59,8 +67,8 @@ def _by_paper(id: str, known: Known, model: Model) -> Prediction:
     return Prediction(id, *stage(first), first.level, stages, tuple(s.p_easy for s in stages))
 
 
-def _by_evidence(id: str, known: Known, model: Model) -> Prediction:
-    climb = start_climb(known, model)
+def _by_evidence(id: str, dossier: Dossier, known: Known, model: Model) -> Prediction:
+    climb = start_climb(dossier, known, model)
     heard: tuple[str, ...] = ()
     stages = []
     for rung in known.ladder:

@@ -55,7 +55,10 @@ class Case(NamedTuple):
 
 
 class Dossier:
-    """Caches all that does not depend on gold, as the trainer judges each document many times."""
+    """Caches all that does not depend on gold, as the trainer judges each document many times.
+
+    It shares what was found on the page with an `earlier` dossier of the same document.
+    """
 
     def __init__(
         self,
@@ -63,13 +66,14 @@ class Dossier:
         ladder: Sequence[Rung],
         content: Content,
         extractions: Mapping[str, Extraction],
+        earlier: "Dossier | None" = None,
     ) -> None:
         self.task = task
-        self.page = Page(content, task.spec.locale)
+        self.page: Page = earlier.page if earlier else Page(content, task.spec.locale)
         self.extractions = extractions
         # Other things being equal, a later paid rung is there because it is the better one.
         self._preferred = [rung.name for rung in sorted(ladder, key=lambda rung: rung.paid)][::-1]
-        self._seen: Seen = {}
+        self._seen: Seen = earlier._seen if earlier else {}
         self._inspections: dict[str, Inspection] = {}
         self._cases: dict[tuple[str, ...], Case] = {}
 

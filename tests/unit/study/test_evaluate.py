@@ -124,6 +124,25 @@ def test_gold_that_does_not_fit_is_pointed_out(tmp_path, settings):
     assert "does not fit the task for 3" in notes[-1]
 
 
+def test_gold_under_other_names_is_pointed_out(tmp_path, settings):
+    name = write_corpus(tmp_path / "c", 3, lambda n: {"note": gold_of(n)})
+    notes = evaluate(tmp_path / "c", Request((name,)), settings).study.notes
+    assert "n0: it fills none of the task's fields" in notes[-1]
+
+
+def test_answers_under_other_ids_are_pointed_out(corpus, recorded, settings):
+    write_lines(corpus / "model.jsonl", [{"id": "note-0", "data": gold_of(0)}])
+    notes = evaluate(corpus, Request((recorded,)), settings).study.notes
+    assert "no answer for 8 of the documents" in notes[-1]
+
+
+def test_sharing_dossiers_between_fits_changes_no_figure(tmp_path, settings, monkeypatch):
+    request = Request(("layout", write_corpus(tmp_path / "c", 14)))
+    shared = evaluate(tmp_path / "c", request, settings)
+    monkeypatch.setattr("doctriage_trainer.study.holdout.MAX_REMEMBERED", 0)
+    assert evaluate(tmp_path / "c", request, settings) == shared
+
+
 def test_rerun_costs_nothing_and_reports_the_same_cost(corpus, settings, provider):
     (corpus / "documents" / "n1.txt").write_text(text_of(2))
     provider.delay = 0.05

@@ -150,3 +150,7 @@ def test_percentages_near_the_ends_keep_a_decimal():
     assert [percent(x) for x in (0, 0.004, 0.05, 0.5, 0.996, None)] == [
         *("0%", "0.4%", "5%", "50%", "99.6%", "–")
     ]
+
+
+def test_share_is_never_rounded_to_none_or_all():
+    assert list(map(percent, (0, 0.0001, 0.9999, 1))) == ["0%", "<0.1%", ">99.9%", "100%"]

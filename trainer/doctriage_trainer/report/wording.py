@@ -16,7 +16,9 @@ def percent(figure: Estimate | float | None) -> str:
     """Whole numbers, except near the ends, where a decimal tells 0.4% from none."""
     if figure is None:
         return NOTHING
-    value = 100 * (figure.value if isinstance(figure, Estimate) else figure)
+    value = round(100 * (figure.value if isinstance(figure, Estimate) else figure), 9)
+    if 0 < value < 0.05 or 99.95 <= value < 100:
+        return "<0.1%" if value < 1 else ">99.9%"
     return f"{value:.0f}%" if 10 <= value < 99 else f"{value:.1f}".removesuffix(".0") + "%"
 
 

@@ -20,7 +20,7 @@ def cost_of(matrix: Floats, losses: Losses, extraction: float, audit: float = 0.
     """An `audit` share of the documents called Easy is reviewed all the same."""
     audited = np.zeros_like(matrix)
     audited[:, 0] = audit * matrix[:, 0]
-    lost = (matrix - audited + all_reviewed(audited)) * np.array(losses) / matrix.sum()
+    lost = (matrix - audited + _all_reviewed(audited)) * np.array(losses) / matrix.sum()
     review, errors = float(lost[:, 1:].sum()), float(lost[:, 0].sum())
     return Cost(extraction, review, errors, extraction + review + errors)
 
@@ -31,14 +31,7 @@ def expected_cost(matrix: Floats, losses: Losses) -> float:
     return float((given_true * np.array(losses)).sum())
 
 
-def all_reviewed(matrix: Floats) -> Floats:
+def _all_reviewed(matrix: Floats) -> Floats:
     """The same documents, each treated as its own level, and the Easy ones as Medium."""
     easy, medium, hard = matrix.sum(axis=1)
     return np.array([[0, easy, 0], [0, medium, 0], [0, 0, hard]], dtype=np.float64)
-
-
-def none_reviewed(matrix: Floats) -> Floats:
-    """The same documents, all treated as Easy."""
-    accepted = np.zeros_like(matrix)
-    accepted[:, 0] = matrix.sum(axis=1)
-    return accepted

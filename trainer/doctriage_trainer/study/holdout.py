@@ -10,6 +10,9 @@ from doctriage_router.model import Model
 from doctriage_shared.records import Data, Example, Level, Policy, Rung
 from doctriage_shared.scoring.score import Score
 from doctriage_shared.tasks.task import Task
+from doctriage_trainer.crossfit import MAX_REMEMBERED
+from doctriage_trainer.dossiers import Dossiers
+from doctriage_trainer.fit import fit
 from doctriage_trainer.predict import Prediction, predict
 from doctriage_trainer.promise import Trial
 
@@ -70,16 +73,32 @@ def distinct(examples: Iterable[Example]) -> list[Example]:
     return list(firsts.values())
 
 
-def make_fold(training: Sequence[Example], held_out: Sequence[Example], rebuild: Rebuild) -> Fold:
-    trained, blind = rebuild(training, [replace(example, gold=None) for example in held_out])
-    pairs = zip(blind, held_out, strict=True)
-    return Fold(trained, [replace(answered, gold=given.gold) for answered, given in pairs])
+class Examiner:
+    """Fits on one part of the examples and judges another, as often as a study needs."""
+
+    def __init__(self, task: Task, rebuild: Rebuild) -> None:
+        self._task = task
+        self._rebuild = rebuild
+        self._dossiers = Dossiers(most_kept=2 * MAX_REMEMBERED)
+
+    def fold(self, training: Sequence[Example], held_out: Sequence[Example]) -> Fold:
+        trained, blind = self._rebuild(training, [replace(each, gold=None) for each in held_out])
+        pairs = zip(blind, held_out, strict=True)
+        return Fold(trained, [replace(answered, gold=given.gold) for answered, given in pairs])
+
+    def examine(
+        self, ladder: Sequence[Rung], policy: Policy, fold: Fold
+    ) -> tuple[Model, list[Judged]]:
+        task, dossiers = self._task, self._dossiers
+        model, judged = fit(task, ladder, policy, fold.training, dossiers=dossiers), []
+        for example in fold.held_out:
+            blind = replace(example, gold=None)
+            prediction = predict(task, ladder, policy, model, blind, dossiers)
+            judged.append(_judge(task, example, prediction))
+        return model, judged
 
 
-def judge(
-    task: Task, ladder: Sequence[Rung], policy: Policy, model: Model, example: Example
-) -> Judged:
-    prediction = predict(task, ladder, policy, model, replace(example, gold=None))
+def _judge(task: Task, example: Example, prediction: Prediction) -> Judged:
     if (gold := example.gold) is None:
         return Judged(example, prediction, None, _HARD * len(prediction.stages))
     score = task.score(prediction.data, gold)

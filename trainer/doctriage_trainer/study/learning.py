@@ -9,9 +9,7 @@ from msgspec.structs import replace
 
 from doctriage_shared.meter import Meter
 from doctriage_shared.records import Example, Policy, Rung
-from doctriage_shared.tasks.task import Task
-from doctriage_trainer.fit import fit
-from doctriage_trainer.study.holdout import Fold, Rebuild, judge, make_fold
+from doctriage_trainer.study.holdout import Examiner, Fold
 from doctriage_trainer.study.plans import by_certificate
 from doctriage_trainer.study.ranking import Ranking
 
@@ -33,11 +31,10 @@ class Milestone(Struct, frozen=True):
 
 
 def learning_curve(
-    task: Task,
+    examiner: Examiner,
     ladder: Sequence[Rung],
     policy: Policy,
     examples: Sequence[Example],
-    rebuild: Rebuild,
     seed: int,
     meter: Meter,
 ) -> list[Milestone]:
@@ -53,8 +50,8 @@ def learning_curve(
             shares = []
             for stream in streams:
                 sample = [replace(e, turn=at, group=None) for at, e in enumerate(stream[:reviews])]
-                fold = make_fold(sample, stream[reviews:][-MOST_TESTED:], rebuild)
-                shares.append(_shares(task, ladder, policy, fold))
+                fold = examiner.fold(sample, stream[reviews:][-MOST_TESTED:])
+                shares.append(_shares(examiner, ladder, policy, fold))
                 advance()
             milestones.append(Milestone(reviews, *np.mean(shares, axis=0).tolist()))
     return milestones
@@ -68,9 +65,10 @@ def _review_counts(documents: int) -> list[int]:
     return [round(step**2) for step in np.linspace(FEWEST_REVIEWS**0.5, most**0.5, STEPS).tolist()]
 
 
-def _shares(task: Task, ladder: Sequence[Rung], policy: Policy, fold: Fold) -> tuple[float, float]:
-    model = fit(task, ladder, policy, fold.training)
-    judged = [judge(task, ladder, policy, model, example) for example in fold.held_out]
+def _shares(
+    examiner: Examiner, ladder: Sequence[Rung], policy: Policy, fold: Fold
+) -> tuple[float, float]:
+    model, judged = examiner.examine(ladder, policy, fold)
     routes = (by_certificate(each, ladder, model.certificate) for each in judged)
     promised = sum(route.treated == "easy" for route in routes)
     possible = Ranking.of(judged).swept().widest(policy.max_error)

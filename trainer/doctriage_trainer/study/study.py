@@ -23,7 +23,7 @@ from doctriage_trainer.study.feature_sets import (
     built_in,
     check_corpus,
 )
-from doctriage_trainer.study.holdout import Rebuild, keep_answers
+from doctriage_trainer.study.holdout import Examiner, Rebuild, keep_answers
 from doctriage_trainer.study.learning import Milestone, learning_curve
 from doctriage_trainer.study.mistakes import Mistakes, find_mistakes
 from doctriage_trainer.study.options import Losses, Options, simple_losses
@@ -79,7 +79,8 @@ def run_study(
     meter: Meter = no_meter,
 ) -> Results:
     """Examples come oldest first. Where enough have a turn, the figures are for those alone."""
-    validation = validate(task, ladder, policy, examples, options, rebuild, meter)
+    examiner = Examiner(task, rebuild)
+    validation = validate(examiner, ladder, policy, examples, options, meter)
     judged = validation.examples
     answers = [each for rung in ladder if (each := Answers(task, rung, judged)).scores]
     if not answers:
@@ -106,7 +107,7 @@ def run_study(
         notes=_notes(validation, examples),
         policies={name: _routing(validation, name, ladder, prices) for name in POLICIES},
         extractors=compared,
-        learning=learning_curve(task, ladder, policy, judged, rebuild, options.seed, meter),
+        learning=learning_curve(examiner, ladder, policy, judged, options.seed, meter),
         mistakes=find_mistakes(task, validation.judged(policy.name, ladder)),
         corpus=_check_corpus(feature_sets, judged),
     )

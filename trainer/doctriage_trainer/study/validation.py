@@ -7,11 +7,9 @@ from msgspec.structs import replace
 
 from doctriage_shared.meter import Meter
 from doctriage_shared.records import Example, Policy, Rung
-from doctriage_shared.tasks.task import Task
-from doctriage_trainer.fit import fit
 from doctriage_trainer.folds import split
 from doctriage_trainer.predict import Prediction
-from doctriage_trainer.study.holdout import Judged, Rebuild, distinct, judge, make_fold
+from doctriage_trainer.study.holdout import Examiner, Judged, distinct
 from doctriage_trainer.study.options import Options
 
 POLICIES = ("evidence", "paper")
@@ -43,12 +41,11 @@ class Validation(NamedTuple):
 
 
 def validate(
-    task: Task,
+    examiner: Examiner,
     ladder: Sequence[Rung],
     policy: Policy,
     examples: Sequence[Example],
     options: Options,
-    rebuild: Rebuild,
     meter: Meter,
 ) -> Validation:
     ladders = [tuple(ladder), *((rung,) for rung in ladder)]
@@ -64,11 +61,10 @@ def validate(
             held_out = set(part)
             # Without turns there is no certificate to work out, which no fold needs.
             rest = (replace(e, turn=None) for at, e in enumerate(examples) if at not in held_out)
-            fold = make_fold(distinct(rest), [examples[at] for at in part], rebuild)
+            fold = examiner.fold(distinct(rest), [examples[at] for at in part])
             for (name, rungs), run in runs.items():
-                chosen = replace(policy, name=name)
-                model = fit(task, rungs, chosen, fold.training)
-                run |= {e.id: judge(task, rungs, chosen, model, e) for e in fold.held_out}
+                _, judged = examiner.examine(rungs, replace(policy, name=name), fold)
+                run |= {each.example.id: each for each in judged}
                 advance()
     return Validation(tuple(ladder), policy, len(parts), _ids_to_judge(examples), runs)
 

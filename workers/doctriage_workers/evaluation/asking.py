@@ -5,11 +5,11 @@ from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor, as_completed
 from contextlib import suppress
 
-import structlog
 from msgspec.structs import replace
 
 from doctriage_shared.content import Content
 from doctriage_shared.errors import Blocked, CallFailed, Outage
+from doctriage_shared.logs import log
 from doctriage_shared.meter import Meter
 from doctriage_shared.records import Extraction, Reason
 from doctriage_shared.settings import Settings
@@ -25,8 +25,6 @@ FREE_OUTAGES = 3
 SHORTEST_PAUSE, LONGEST_PAUSE = 0.25, 60.0
 LONGEST_OUTAGE = 900.0
 """Seconds that one document waits in all, before the run is given up."""
-
-_log = structlog.get_logger()
 
 
 class Asker:
@@ -114,7 +112,7 @@ class Asker:
         pause = max(outage.retry_after or min(waited, LONGEST_PAUSE), SHORTEST_PAUSE)
         if waited + pause > LONGEST_OUTAGE:
             raise Blocked(f"{outage}. Run the same command later: the answers so far are kept")
-        _log.info("waiting for the provider", cause=str(outage), seconds=pause)
+        log.info("waiting for the provider", cause=str(outage), seconds=pause)
         self._stopped.wait(pause)
         return pause
 

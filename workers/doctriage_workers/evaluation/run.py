@@ -1,7 +1,7 @@
 """From a corpus folder to the study's figures and a prediction for every gold id."""
 
 import random
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import closing
 from functools import partial
 from pathlib import Path
@@ -29,6 +29,8 @@ from doctriage_workers.extractors.extractor import Extractor, Job
 from doctriage_workers.extractors.registry import make_extractor
 from doctriage_workers.lessons import teach
 from doctriage_workers.readers.pool import ReaderPool
+
+_UNANSWERED = ("no_answer", "failed")
 
 
 class Request(Struct, frozen=True):
@@ -94,9 +96,8 @@ def evaluate(
         rebuild=partial(_rebuild, ladder, task),
         meter=meter,
     )
-    study = replace(
-        study, unreadable=unreadable, notes=study.notes + known + _flawed_gold_note(flawed)
-    )
+    notes = [*study.notes, *known, *_flawed_gold_note(flawed), *_unanswered_notes(answers)]
+    study = replace(study, unreadable=unreadable, notes=notes)
     made = {id: Predicted(id, each.p_easy, each.data) for id, each in predictions.items()}
     return Evaluation(study, [made.get(id, Predicted(id, 0.0, task.empty())) for id in corpus.gold])
 
@@ -157,7 +158,10 @@ def _examples(
     examples, flawed = [], []
     for at, (id, _, content, labelled) in enumerate(documents):
         gold = corpus.task.typed(corpus.gold[id].data, content)
-        flawed += [f"{id}: {problem.text}" for problem in gold.problems[:1]]
+        faults = [problem.text for problem in gold.problems]
+        if not corpus.task.may_be_empty and gold.data == corpus.task.empty():
+            faults.append("it fills none of the task's fields")
+        flawed += [f"{id}: {fault}" for fault in faults[:1]]
         extractions = {each[at].extractor: each[at] for each in answers}
         group = corpus.gold[id].group
         examples.append(Example(id, content, labelled, extractions, gold.data, group, turns[at]))
@@ -170,6 +174,17 @@ def _flawed_gold_note(flawed: Sequence[str]) -> list[str]:
         f"written. For example, {first}."
         for first in flawed[:1]
     ]
+
+
+def _unanswered_notes(answers: Sequence[Sequence[Extraction]]) -> Iterator[str]:
+    """Ids that match no document, or a failing provider, would pass for a poor model."""
+    for given in answers:
+        causes = [p.text for each in given for p in each.problems if p.code in _UNANSWERED]
+        if causes:
+            yield (
+                f"There is no answer for {len(causes):,} of the documents, which counts as wrong. "
+                f"For example, {causes[0]}."
+            )
 
 
 def _rebuild(
