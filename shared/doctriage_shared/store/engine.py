@@ -22,6 +22,8 @@ def open_engine(settings: Settings) -> Engine:
     url = _url(settings)
     # Errors must not quote their parameters, which hold users' text.
     options: dict[str, Any] = {"hide_parameters": True, "pool_size": 8, "pool_timeout": 120}
+    # The connection that was used last has its statements prepared and its pages cached.
+    options["pool_use_lifo"] = True
     if url.get_backend_name() == "postgresql":
         engine = create_engine(url, max_overflow=8, connect_args={"connect_timeout": 10}, **options)
         event.listen(engine, "checkin", _note_use)
