@@ -44,7 +44,7 @@ def test_files_and_batches_are_stored_once_with_a_problem_for_each_bad_line(admi
     files = [("file", ("счёт.txt", b"Total 2")), ("file", ("batch.jsonl", batch))]
     stored = admin.post("/api/documents?task=receipt", files=files).json()["documents"]
     assert [(d["name"], d["new"]) for d in stored[:2]] == [("счёт.txt", True), ("a", True)]
-    assert stored[2]["problem"].startswith("the file line 2 is not valid JSON")
+    assert stored[2]["problem"].startswith("batch.jsonl line 2 is not valid JSON")
     assert not admin.post("/api/documents", files=files[:1]).json()["documents"][0]["new"]
 
 
@@ -258,3 +258,9 @@ def test_the_report_is_made_in_the_background(triage, admin, tmp_path):
     reply = admin.get("/report")
     assert reply.status_code == 200
     assert "sandbox" in reply.headers["content-security-policy"]
+
+
+def test_a_history_has_the_decision_to_extract_before_the_extraction(triage, admin, tmp_path):
+    [id] = stock.bills(triage, tmp_path, 1)
+    events = admin.get(f"/api/documents/{id}").json()["events"]
+    assert [event["kind"] for event in events] == ["arrived", "decision", "extraction", "decision"]

@@ -290,3 +290,20 @@ def test_a_laptop_shows_an_invoices_rows_without_scrolling(triage, page, tmp_pat
     expect(page.locator(".sums .holds")).to_have_count(3)
     row, sums = field(page, "Amount, row 2").bounding_box(), page.locator(".sums").bounding_box()
     assert row["y"] + row["height"] <= sums["y"]
+
+
+def test_the_columns_of_a_very_long_text_are_not_wrapped(triage, page, tmp_path):
+    text = "".join(f"Row {n}{'':180}{n}\n" for n in range(1100))
+    stock.drafted(triage, tmp_path, samples.TASK, text, samples.gold(0))
+    open_review(page)
+    expect(page.locator(".lines")).to_have_css("white-space", "pre")
+
+
+def test_a_table_opens_at_its_first_doubtful_cell(triage, page, tmp_path):
+    rows = [{"code": f"K{n:03}"} for n in range(80)]
+    task = {"properties": {"rows": {"items": {"properties": {"code": {"type": "string"}}}}}}
+    text = "\n".join(row["code"] for row in rows)
+    draft = {"rows": [*rows[:60], {"code": "invented"}, *rows[61:]]}
+    stock.drafted(triage, tmp_path, task, text, draft)
+    open_review(page)
+    expect(field(page, "Code, row 61")).to_be_in_viewport()

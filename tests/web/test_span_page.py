@@ -74,3 +74,14 @@ def test_an_adjudicator_takes_a_span_from_markups_side_by_side(triage, page, tmp
     page.get_by_role("button", name="Take").last.click()
     approve_last(page, "Enter")
     assert gold(triage)["spans"] == [span("brilliant", "blame", "planners")]
+
+
+def test_arrows_go_up_and_down_the_lines_of_a_wrapped_paragraph(triage, page, tmp_path):
+    text = " ".join(f"w{n:03}" for n in range(100))
+    stock.drafted(triage, tmp_path, "manipulation", text, {"spans": []})
+    open_review(page)
+    press(page, "ArrowRight", "ArrowRight", "ArrowDown", "1")
+    press(page, "ArrowDown", "ArrowDown", "ArrowUp", "ArrowUp", "2")
+    approve_last(page, "Enter")
+    above, below = (each["start"] for each in gold(triage)["spans"])
+    assert (above, 30 < below < 200) == (text.index("w001"), True)

@@ -90,7 +90,7 @@ def _load(
             for review in given[key]
             if review.kind in _FILE_OF_KIND and (is_done or review.round == document.round)
         ]
-        answers = [document.gold if is_done else None, *(review.data for review in kept)]
+        answers: list[Any] = [document.gold if is_done else None, *(review.data for review in kept)]
         if key in texts:
             answers = [data and task.typed(data, texts[key]).data for data in answers]
         said = list(zip(kept, answers[1:], strict=True))

@@ -52,9 +52,14 @@ def history_of(store: Store, document: AnyRow) -> History:
             for name, feature in (read.features.items() if read else ())
             if read and feature.present
         }
-        events = sorted(_events(connection, document), key=lambda event: event.at)
+        events = sorted(_events(connection, document), key=_moment)
         result = results_of(connection, found, drafts=True)[0]
     return History(result, row.name, document.sampled, features, events)
+
+
+def _moment(event: Event) -> tuple[datetime, bool]:
+    """A free extractor answers at the very time of the decision to ask it."""
+    return event.at, event.kind != "arrived" and event.details.get("kind") != "extract"
 
 
 def _events(connection: Connection, document: AnyRow) -> Iterator[Event]:

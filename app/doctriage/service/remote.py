@@ -9,6 +9,7 @@ from typing import IO
 from msgspec.structs import replace
 
 from doctriage_shared.errors import NotFound, UsageError
+from doctriage_shared.jsonfiles import whole_characters
 from doctriage_shared.sources import Source, sources_in_file
 from doctriage_shared.store.store import Store
 from doctriage_shared.tasks.load import built_in_names
@@ -77,5 +78,5 @@ def _sources(name: str, file: IO[bytes]) -> Iterator[Source]:
         path.write_bytes(data)
         del data
         for source in sources_in_file(path, name):
-            problem = source.problem and source.problem.replace(str(path), "the file")
+            problem = source.problem and whole_characters(source.problem.replace(str(path), name))
             yield replace(source, problem=problem)

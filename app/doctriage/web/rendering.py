@@ -29,5 +29,6 @@ _TEMPLATES.globals["link"] = _link
 _TEMPLATES.filters |= {
     "count": "{:,}".format,
     "percent": lambda share: f"{round(100 * share, 1):g}%",
+    "sentence": lambda text: text[:1].upper() + text[1:],
     "moment": lambda seconds: datetime.fromtimestamp(seconds, UTC),
 }

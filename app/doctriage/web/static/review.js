@@ -104,7 +104,11 @@ async function showWaiting() {
   byId("waiting").textContent = wanted(tasks.find(({ name }) => name === task));
   const others = tasks.filter((each) => each.name !== task && each.reviews_wanted);
   const linkTo = (other) =>
-    el("a.button", { href: link("/review", { task: other.name }) }, `${other.name}: ${wanted(other)}`);
+    el(
+      "a.button",
+      { href: link("/review", { task: other.name }) },
+      `${other.name}: ${wanted(other)}`,
+    );
   byId("elsewhere").replaceChildren(...others.map(linkTo));
 }
 

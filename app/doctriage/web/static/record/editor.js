@@ -30,7 +30,7 @@ export class RecordEditor {
   keys = [
     ["Tab", "Into the marked field; or just type, to replace its value"],
     ["Enter", "In a field: on to the next doubtful one, and last to Approve"],
-    ["↑ ↓", "The field or the row above and below"],
+    ["↑ ↓", "The field or the row before and after"],
     ["Esc", "Back to Approve"],
     [`${chord("1")} ${chord("2")}`, "Take a rival answer"],
     [`${chord("n")} ${chord("p")} ${chord("d")}`, "Add a row; split it at the cursor; remove it"],
@@ -90,6 +90,7 @@ export class RecordEditor {
     this.#viewer.onLeave = () => this.go(this.#current);
     const cells = this.#cells();
     this.#choose(cells.find(needsALook) ?? cells[0]);
+    if (this.#current) rowsAround(this.#current).at(-1)?.parent.grid.reveal(this.#current);
     await this.#checks.now();
     if (this.element.isConnected) this.#showPlace(true);
   }

@@ -103,6 +103,16 @@ export class Grid {
     );
   }
 
+  /** Scrolls the table, and not the form around it, to a cell of the chosen row. */
+  reveal({ input }) {
+    const [place, frame] = [input, this.#scroller].map((each) => each.getBoundingClientRect());
+    const inView = Math.min(frame.bottom, innerHeight - 4 * ROW_HEIGHT);
+    this.#scroller.scrollBy({
+      top: place.bottom > inView ? place.top - frame.top - 3 * ROW_HEIGHT : 0,
+      left: place.right > frame.right ? place.left - frame.left - frame.width / 2 : 0,
+    });
+  }
+
   /** A chosen row stands out where there is something beneath that belongs to it. */
   #isMarked(row) {
     return leavesOf(row).some((part) => part.rows);

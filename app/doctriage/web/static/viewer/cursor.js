@@ -3,13 +3,15 @@ import { clamp } from "../numbers.js";
 /** A selection of whole words, made by keyboard. */
 export class Cursor {
   #text;
+  #across;
   #anchor = 0;
   #head = 0;
   /** Whether the words between the anchor and the head count as selected. */
   #isOn = false;
 
-  constructor(text) {
-    this.#text = text;
+  /** `across(number, step)` is the number of the word above or below the numbered one. */
+  constructor(text, across) {
+    [this.#text, this.#across] = [text, across];
   }
 
   get range() {
@@ -34,9 +36,7 @@ export class Cursor {
     if (!step || !text.words.length) return Boolean(step);
     if (this.#isOn || extend) {
       const isVertical = key === "ArrowUp" || key === "ArrowDown";
-      const to = isVertical
-        ? text.wordAt(text.across(text.words[this.#head][0], step))
-        : this.#head + step;
+      const to = isVertical ? this.#across(this.#head, step) : this.#head + step;
       this.#head = clamp(to, 0, text.words.length - 1);
     }
     if (!extend) this.#anchor = this.#head;

@@ -4,6 +4,8 @@ import { typeset } from "./typeset.js";
 // Later layers are drawn over earlier ones, and all over the colours of classes.
 const LAYERS = ["placed", "around", "target", "fragment", "current", "hovered", "picked"];
 
+const isLevel = (a, b) => Math.abs(a.top - b.top) < b.height / 2;
+
 /** A stretch of the text, shown as text. Marks are CSS highlights, so they may overlap. */
 export class Lines {
   #text;
@@ -64,6 +66,22 @@ export class Lines {
     live.setStart(startContainer, startOffset);
     live.setEnd(endContainer, endOffset);
     return live.getBoundingClientRect();
+  }
+
+  /** The nearest word to the numbered one on the line above or below, as the lines are wrapped. */
+  across(number, step) {
+    const { words } = this.#text;
+    const from = this.rectangleOf(words[number]);
+    let [best, line] = [{ number, distance: Infinity }, null];
+    for (let n = number + step; words[n]; n += step) {
+      const place = this.rectangleOf(words[n]);
+      if (isLevel(place, from)) continue;
+      if (line && !isLevel(place, line)) break;
+      line ??= place;
+      const distance = Math.abs(place.left - from.left);
+      if (distance < best.distance) best = { number: n, distance };
+    }
+    return best.number;
   }
 
   #ends(range) {

@@ -17,7 +17,7 @@ export function typeset(string, offset, isProse) {
   };
   const isPlain = isProse || string.length > LONGEST_LAID_OUT;
   const element = el("div.lines");
-  let wraps = isPlain;
+  let wraps = isProse;
   let reached = 0;
   const setLines = (end) => {
     const lines = string.slice(reached, end);
@@ -33,6 +33,7 @@ export function typeset(string, offset, isProse) {
   }
   setLines(string.length);
   element.classList.toggle("wrapped", wraps);
+  element.classList.toggle("long", string.length > LONGEST_LAID_OUT);
   return { element, chunks };
 }
 

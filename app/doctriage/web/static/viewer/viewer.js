@@ -37,7 +37,11 @@ export class Viewer {
 
   constructor(id, view, isProse) {
     const text = (this.text = new Text(view.text, isProse));
-    this.cursor = new Cursor(text);
+    this.cursor = new Cursor(text, (number, step) =>
+      isProse
+        ? this.#sheets[0].across(number, step)
+        : text.wordAt(text.across(text.words[number][0], step)),
+    );
     const asText = () => [new Lines(text, [0, view.text.length], isProse)];
     const layouts =
       view.pages.length && !isProse ? [() => printed(id, view.pages, text), asText] : [asText];
