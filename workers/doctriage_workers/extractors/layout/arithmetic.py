@@ -12,10 +12,11 @@ from typing import NamedTuple, TypeAlias
 from doctriage_shared.records import Data
 from doctriage_shared.tasks.record import RecordTask
 from doctriage_shared.tasks.schema import Field
+from doctriage_workers.extractors.layout.descriptions import spoken
 from doctriage_workers.extractors.layout.forms.figures import StatedTax, cents
 from doctriage_workers.extractors.layout.glossary import Terms, known_terms, terms_of
 from doctriage_workers.extractors.layout.sightings import Option
-from doctriage_workers.extractors.layout.vocabulary import spoken, wanted_for
+from doctriage_workers.extractors.layout.vocabulary import wanted_for
 
 _HOLDS = 3.5
 _ROWS_HOLD = 2.2

@@ -5,6 +5,7 @@ from typing import Any, NamedTuple
 
 from doctriage_shared.records import Data, Reason
 from doctriage_shared.tasks.schema import show_path
+from doctriage_shared.text import digits
 from doctriage_shared.values import two_readings
 from doctriage_workers.extractors.layout import senders
 from doctriage_workers.extractors.layout.arithmetic import settle
@@ -18,7 +19,8 @@ from doctriage_workers.extractors.layout.vocabulary import Wanted, wanted_fields
 
 _IN_TABLE = -3.0
 _IS_LABEL = -4.0
-_LABEL_FIT = 0.8
+_LABEL_FIT = 0.6
+_OWN_LABEL_FIT = 0.8
 _CHECKED = 5
 _UNTAUGHT = FieldLessons()
 
@@ -74,10 +76,18 @@ def _discount_labels(wanted: dict[str, Wanted], options: dict[str, list[Option]]
     for name, own in options.items():
         if wanted[name].form == "text":
             for option in own[:_CHECKED]:
-                terms = terms_of(option.value)
-                if any(other.fit(terms) >= _LABEL_FIT for other in wanted.values()):
+                if option.sighting.label and _is_label(option.value, name, wanted):
                     option.score += _IS_LABEL
             options[name] = best_first(own)
+
+
+def _is_label(text: str, name: str, wanted: dict[str, Wanted]) -> bool:
+    """A value may well share a word with its own field's name, as "Hotel Adler" does."""
+    terms = terms_of(text)
+    return not digits(text) and any(
+        each.fit(terms) >= (_OWN_LABEL_FIT if other == name else _LABEL_FIT)
+        for other, each in wanted.items()
+    )
 
 
 def _choose(options: dict[str, list[Option]]) -> Iterator[tuple[str, Sighting]]:

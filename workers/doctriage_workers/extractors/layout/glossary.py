@@ -13,7 +13,7 @@ from rapidfuzz.distance import Levenshtein
 Terms: TypeAlias = frozenset[str]
 
 _WORD = re.compile(r"[^\W\d_]+")
-_CAMEL = re.compile(r"(?<=[a-z]{3})(?=[A-Z][a-z]{2}|ID)")
+_CAMEL = re.compile(r"(?<=[a-z]{2})(?=[A-Z][a-z]{2}|ID)")
 _ACCENTS = re.compile("[\u0300-\u036f]")
 _UNDECOMPOSED = str.maketrans({"ł": "l", "ø": "o", "æ": "ae", "ı": "i", "#": " no "})
 _SPELT_OUT = re.compile(r"\b(?:[^\W\d_]\.){1,}[^\W\d_]\b|\b(?:[^\W\d_] ){3,}[^\W\d_]\b")

@@ -15,6 +15,7 @@ from doctriage_workers.extractors.layout.forms import (
     dates,
     figures,
     names,
+    parties,
     prose,
 )
 from doctriage_workers.extractors.layout.sheet import Sheet
@@ -35,6 +36,7 @@ FORMS = {
     "iban": Form(codes.ibans, codes.IBAN_MARKS),
     "currency": Form(currency.currencies, currency.MARKS),
     "name": Form(names.names, names.MARKS),
+    "issuer": Form(parties.issuer, {"any": 3.2}),
     "address": Form(addresses.addresses, addresses.MARKS),
     "street": Form(addresses.streets, addresses.MARKS),
     "postcode": Form(addresses.postcodes, addresses.MARKS),

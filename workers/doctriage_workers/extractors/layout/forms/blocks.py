@@ -1,9 +1,11 @@
 """Address blocks: what each line is, and whose block it stands in."""
 
 import re
+from collections.abc import Iterator
 from functools import lru_cache
 from typing import NamedTuple
 
+from doctriage_workers.extractors.layout.context import Heading, headings_over, outline_paths
 from doctriage_workers.extractors.layout.glossary import Terms, known_terms, terms_of
 from doctriage_workers.extractors.layout.sheet import Phrase, Sheet
 
@@ -125,6 +127,8 @@ def party_lead(text: str) -> str:
 
 
 def owners(sheet: Sheet) -> dict[Phrase, Owner]:
+    if sheet.found(outline_paths):
+        return dict(_owners_in_outline(sheet))
     found: dict[Phrase, Owner] = {}
     for phrase in sheet.phrases:
         if party := _heading(phrase):
@@ -132,6 +136,15 @@ def owners(sheet: Sheet) -> dict[Phrase, Owner]:
         elif (source := _leader(phrase, found)) and found[source].depth < _LONGEST_BLOCK:
             found[phrase] = Owner(found[source].party, found[source].depth + 1)
     return found
+
+
+def _owners_in_outline(sheet: Sheet) -> Iterator[tuple[Phrase, Owner]]:
+    for phrase in sheet.phrases:
+        own = Heading(terms_of(phrase.text.partition(":")[0]), 0)
+        for terms, distance, _ in (own, *headings_over(sheet, phrase)):
+            if party := next((party for party in _HEADINGS if party in terms), None):
+                yield phrase, Owner(party, distance)
+                break
 
 
 def _heading(phrase: Phrase) -> str | None:

@@ -1,9 +1,10 @@
 """Dates."""
 
 import re
+from collections.abc import Iterator
 
 from doctriage_shared.values import FoundDate, find_dates
-from doctriage_workers.extractors.layout.candidates import Candidate, labelled, mark_repeats
+from doctriage_workers.extractors.layout.candidates import Candidate, Label, labelled, mark_repeats
 from doctriage_workers.extractors.layout.forms.countries import home_country
 from doctriage_workers.extractors.layout.glossary import terms_of
 from doctriage_workers.extractors.layout.sheet import Phrase, Sheet
@@ -45,6 +46,7 @@ def dates(sheet: Sheet) -> list[Candidate]:
             if last and last.phrase is phrase and _RANGE_GAP.fullmatch(text, last.end, start):
                 last.mark(range=True, range_start=True)
                 each.mark(range=True, range_end=True)
+                each.labels = (*_for_the_end(last.labels), *each.labels)
             found.append(each)
     mark_repeats(found, (each.value for each in found))
     latest = max((each.value for each in found), default=None)
@@ -58,3 +60,10 @@ def dates(sheet: Sheet) -> list[Candidate]:
             latest=each.value == latest, in_column=is_headed and dated.intersection(neighbours)
         )
     return found
+
+
+def _for_the_end(labels: tuple[Label, ...]) -> Iterator[Label]:
+    """In "Effective 1 May to 30 June" the first date's label makes the second the end."""
+    for label in labels:
+        if "start" in label.terms:
+            yield label._replace(terms=label.terms - {"start"} | {"end"})

@@ -12,10 +12,12 @@ from doctriage_shared.values import find_numbers
 from doctriage_workers.extractors.layout.candidates import Candidate, labelled, mark_repeats
 from doctriage_workers.extractors.layout.forms.currency import sign_pattern
 from doctriage_workers.extractors.layout.forms.dates import printed_dates
+from doctriage_workers.extractors.layout.periods import years_back
 from doctriage_workers.extractors.layout.sheet import Phrase, Sheet
 
-NUMBER_MARKS = {"part": -1.0, "in_code": -4.0, "followed": -0.3}
-AMOUNT_MARKS = {
+_YEAR_MARKS = {"latest_year": 1.0, "earlier_year": -1.5, "before_years": -3.0}
+NUMBER_MARKS = _YEAR_MARKS | {"part": -1.0, "in_code": -4.0, "followed": -0.3}
+AMOUNT_MARKS = _YEAR_MARKS | {
     "part": -1.2,
     "in_code": -5.0,
     "whole": -1.8,
@@ -177,7 +179,26 @@ def _figures(sheet: Sheet) -> list[Candidate]:
             and each.labels[0].side in ("above", "column")
             and bool(each.phrase.before or each.phrase.after),
         )
+    years = dict(_year_columns(sheet))
+    for each in found if years else ():
+        each.marks += years.get(each.phrase, ())
     return found
+
+
+def _year_columns(sheet: Sheet) -> Iterator[tuple[Phrase, list[str]]]:
+    """Where each year has a column: which one a figure is in. One before them refers to a note."""
+    columns: dict[Phrase, int] = {}
+    for row in sheet.rows:
+        if len(row) > 1 and (back := years_back([phrase.text for phrase in row])):
+            columns = {row[at]: years for at, years in back.items()}
+            continue
+        first = next(iter(columns), None)
+        if first is None or first.line.page != row[0].line.page:
+            continue
+        for phrase in row[1:]:
+            nearest = min(columns, key=lambda heading: abs(heading.right - phrase.right))
+            year = "earlier_year" if columns[nearest] else "latest_year"
+            yield phrase, ["before_years" if phrase.right < first.left and phrase.after else year]
 
 
 def _in_phrase(sheet: Sheet, phrase: Phrase) -> Iterator[Candidate]:

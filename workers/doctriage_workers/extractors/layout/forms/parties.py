@@ -1,5 +1,7 @@
 """Whose address, tax id or telephone number a phrase holds."""
 
+from msgspec.structs import replace
+
 from doctriage_workers.extractors.layout.candidates import Candidate
 from doctriage_workers.extractors.layout.forms import names, roles
 from doctriage_workers.extractors.layout.forms.blocks import owners
@@ -10,6 +12,7 @@ _BLOCK_LINES = 7
 _OWN = {"under": 1.5, "named": 4.5, "after": 1.5}
 _OTHERS = {"under": -4.5, "named": -3.0, "after": -2.5}
 _SURE_NAME = 2.4
+_LIKELY_NAME = 2.0
 
 
 def party_weights(party: str, form: str) -> dict[str, float]:
@@ -46,18 +49,30 @@ def mark_party(sheet: Sheet, found: Candidate) -> Candidate:
     return found
 
 
+def issuer(sheet: Sheet) -> list[Candidate]:
+    """The name in the letterhead, if there is one."""
+    # On an invoice a bank is only where the money goes, but banks write documents too.
+    best = _likeliest(sheet.found(names.names), "seller", _LIKELY_NAME, {"bank": 0.0})
+    return [replace(best, labels=(), marks=["issuer"])] if best else []
+
+
 def _named(sheet: Sheet) -> dict[Phrase, str]:
     """Each phrase that prints the likeliest seller's or buyer's name."""
-    found = sheet.found(names.names)
     named: dict[Phrase, str] = {}
     for party in ("seller", "buyer"):
-        weights = party_weights(party, "name")
-        scores = {
-            each: sum(names.MARKS.get(mark, 0) + weights.get(mark, 0) for mark in each.marks)
-            for each in found
-            if each.phrase not in named
-        }
-        best = max(scores, key=scores.__getitem__, default=None)
-        if best and scores[best] >= _SURE_NAME:
-            named |= {each.phrase: party for each in scores if each.value == best.value}
+        left = [each for each in sheet.found(names.names) if each.phrase not in named]
+        if best := _likeliest(left, party, _SURE_NAME, {}):
+            named |= {each.phrase: party for each in left if each.value == best.value}
     return named
+
+
+def _likeliest(
+    found: list[Candidate], party: str, least: float, marks: dict[str, float]
+) -> Candidate | None:
+    weights, own = party_weights(party, "name"), names.MARKS | marks
+
+    def score(name: Candidate) -> float:
+        return sum(own.get(mark, 0) + weights.get(mark, 0) for mark in name.marks)
+
+    best = max(found, key=score, default=None)
+    return best if best and score(best) >= least else None

@@ -63,12 +63,16 @@ class Cell(NamedTuple):
 
 @dataclass(slots=True, eq=False)
 class Row:
-    """The cells of a line, or of the part of it that lies in one lane."""
+    """The cells of a line, or of the part of it that lies in one lane.
+
+    One that `is_reworded` has words of ours, and can only be a heading.
+    """
 
     line: Line
     cells: list[Cell]
     top: float
     bottom: float
+    is_reworded: bool = False
 
     @property
     def text(self) -> str:

@@ -19,6 +19,7 @@ from doctriage_workers.extractors.layout.tables.unread import beyond_totals, unr
 from doctriage_workers.extractors.layout.tables.values import Flat
 
 _MOST_FAULTS = 3
+_FEW_FIGURES = 5
 _CLOSING_LINES = 12
 _MONEY = re.compile(r"\d[\d.,]{0,20}[.,]\d\d\b")
 _COUNT, _NOUN = r"(?P<count>\d{1,3}(?:,\d{3}){1,3}|\d{1,9})", r"(?P<noun>[^\W\d]+)"
@@ -64,11 +65,21 @@ def audit(
         if len(survey.scope or ()) == len(survey.rows) and survey.wanted.has_twin:
             doubts.append("no title says that these rows are this table's rather than another's")
         doubts += [
+            *_columns_apart(survey, flats),
             *_skipped_numbers(survey),
             *_missing_pages(survey.rows),
             *_miscounts(survey, items),
         ]
     return Audit(doubts, is_confirmed)
+
+
+def missing_rows(survey: Survey) -> Iterator[str]:
+    """For a reading with no rows. Until gold tells, a page with few figures may well have none."""
+    may_be_empty = survey.wanted.lesson.may_be_empty
+    if may_be_empty is None:
+        may_be_empty = sum(row.has_figures for row in survey.rows) <= _FEW_FIGURES
+    if not may_be_empty:
+        yield "no rows were found"
 
 
 def _sparse(survey: Survey, flats: Sequence[Flat]) -> Iterator[str]:
@@ -77,6 +88,17 @@ def _sparse(survey: Survey, flats: Sequence[Flat]) -> Iterator[str]:
     found = len({name for flat in flats for name, value in flat.items() if value is not None})
     if found < 0.4 * fields and not any(table.lesson.columns for table in survey.tables):
         yield f"only {found} of its {fields} fields were found"
+
+
+def _columns_apart(survey: Survey, flats: Sequence[Flat]) -> Iterator[str]:
+    """Fields that no row has, while a table of as many rows has columns for them."""
+    found = {name for flat in flats for name, value in flat.items() if value is not None}
+    unfilled = {name for table in survey.tables for name in table.lesson.unfilled}
+    for other in survey.others:
+        apart = other.columns.keys() - found - unfilled
+        if len(apart) > 1 and 1 < len(other.grid.body.records) == len(flats):
+            line = other.grid.body.records[0].anchor.row.line.number + 1
+            yield f"{len(apart)} of its columns stand apart and were not read, from line {line}"
 
 
 def _starts(items: Sequence[Item]) -> list[int]:

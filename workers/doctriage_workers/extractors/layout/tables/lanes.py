@@ -2,7 +2,7 @@
 
 import re
 from bisect import bisect_left
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 from doctriage_workers.extractors.layout.tables.cells import Cell, Row, overlap
 from doctriage_workers.extractors.layout.tables.terms import is_known
@@ -20,14 +20,18 @@ def unfold(rows: list[Row], wanted: Wanted) -> list[Row]:
             unfolded += _as_cards(rows[at : at + size])
             at += size
             continue
-        starts = _lane_starts(rows[at], wanted)
+        first, starts = rows[at], _lane_starts(rows[at], wanted)
+        if not starts and (titles := _titles(first, wanted)):
+            # Titles may be centred, so the headings below them say best where the lanes are.
+            below = _lane_starts(rows[at + 1], wanted) if at + 1 < len(rows) else ()
+            first, starts = (rows[at + 1], below) if below else (first, titles)
         if not starts or _turned_size(rows, at + 1, wanted):
             unfolded.append(rows[at])
             at += 1
             continue
-        first, edges = rows[at], [rows[at].cells[start].left + 1 for start in starts]
+        edges = [first.cells[start].left + 1 for start in starts]
         limits = [first.cells[start - 1].right for start in starts]
-        end = at + 1
+        end = at + 1 + (first is not rows[at])
         while end < len(rows) and _stays_in_lanes(rows[end], first, edges, limits):
             end += 1
         unfolded += _by_lane(rows[at:end], edges)
@@ -68,7 +72,18 @@ def _label(cell: Cell) -> str:
     return found[0].strip() if found else ""
 
 
-def _lane_starts(row: Row, wanted: Wanted) -> range:
+def _titles(row: Row, wanted: Wanted) -> Sequence[int]:
+    """Where a line of words goes on from naming one of the schema's arrays to naming another."""
+    if not wanted.has_siblings or len(row.cells) < 2 or row.has_figures:
+        return ()
+    firsts: dict[str, int] = {}
+    for at, cell in enumerate(row.cells):
+        if name := wanted.array_named(cell.text):
+            firsts.setdefault(name, at)
+    return list(firsts.values())[1:] if 0 in firsts.values() else ()
+
+
+def _lane_starts(row: Row, wanted: Wanted) -> Sequence[int]:
     """The cells at which a line begins again with its first label."""
     first = row.cells[0]
     label = _label(first) if first.shape in ("text", "mixed") else ""

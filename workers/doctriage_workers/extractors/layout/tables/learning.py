@@ -13,6 +13,7 @@ from doctriage_shared.scoring.values import canonical
 from doctriage_shared.tasks.record import RecordTask
 from doctriage_shared.tasks.schema import cells_of, member_of
 from doctriage_workers.extractors.layout.document import Document
+from doctriage_workers.extractors.layout.outline import outline_of
 from doctriage_workers.extractors.layout.tables.entries import lines_taken
 from doctriage_workers.extractors.layout.tables.facts import value_for
 from doctriage_workers.extractors.layout.tables.labels import labelled_values
@@ -22,6 +23,7 @@ from doctriage_workers.extractors.layout.tables.lessons import (
     TableLessons,
 )
 from doctriage_workers.extractors.layout.tables.mapping import Mapping
+from doctriage_workers.extractors.layout.tables.outlined import heading_of, outlined
 from doctriage_workers.extractors.layout.tables.reading import surveys_of
 from doctriage_workers.extractors.layout.tables.survey import Survey
 from doctriage_workers.extractors.layout.tables.terms import fold
@@ -29,6 +31,7 @@ from doctriage_workers.extractors.layout.tables.values import typed_text
 from doctriage_workers.extractors.layout.tables.wanted import SURE, Target, Wanted, outer_tables
 
 _AGREES = 0.7
+_OFTEN = 0.05
 _RECENT = 10
 _FADES = 0.8
 T = TypeVar("T")
@@ -40,6 +43,7 @@ class _Taught(NamedTuple):
 
     layouts: list[tuple[str, LayoutLesson]]
     votes: list[tuple[str, str]]
+    is_empty: bool
 
 
 def learn_tables(task: RecordTask, solved: Iterable[tuple[Document, Data]]) -> TableLessons:
@@ -49,8 +53,10 @@ def learn_tables(task: RecordTask, solved: Iterable[tuple[Document, Data]]) -> T
         for name, own in taught.items():
             find = partial(_taught_by, Wanted(task, task.tables[name]), document.places, gold)
             own.append(document.noted(("taught", name, msgspec.json.encode(gold)), find))
-    lessons = {name: _learn(Wanted(task, task.tables[name]), own) for name, own in taught.items()}
-    return TableLessons({name: each for name, each in lessons.items() if each != TableLesson()})
+    lessons = {
+        name: _learn(Wanted(task, task.tables[name]), own) for name, own in taught.items() if own
+    }
+    return TableLessons(lessons)
 
 
 def _learn(wanted: Wanted, by_document: Sequence[_Taught]) -> TableLesson:
@@ -62,12 +68,18 @@ def _learn(wanted: Wanted, by_document: Sequence[_Taught]) -> TableLesson:
         for heading, name in taught.votes:
             votes[heading][name] += 1
     merged = {key: _merged(lessons) for key, lessons in layouts.items()}
-    return TableLesson(dict(_headings(votes, wanted)), merged)
+    empty = sum(taught.is_empty for taught in by_document)
+    return TableLesson(dict(_headings(votes, wanted)), merged, empty > _OFTEN * len(by_document))
 
 
 def _taught_by(wanted: Wanted, places: Places, data: Data) -> _Taught:
-    taught = _Taught([], [])
     gold = _Gold(wanted, data, places)
+    taught = _Taught([], [], not gold.values)
+    if found := outlined(outline_of(places.content), wanted):
+        for path in dict.fromkeys(path for values in found.values for path in values):
+            heading = heading_of(path)
+            if named := gold.field_of(found.texts(path), wanted.scores(heading)):
+                taught.votes.append((fold(heading), named))
     for survey in surveys_of(wanted, gold.places) if gold.values else ():
         studied = gold.lessons(survey)
         for mapping, lesson in studied:

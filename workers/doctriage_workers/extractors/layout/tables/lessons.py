@@ -20,10 +20,14 @@ class LayoutLesson(Struct, frozen=True, omit_defaults=True):
 
 
 class TableLesson(Struct, frozen=True, omit_defaults=True):
-    """For one array: the field that each folded heading or label names, and the layouts seen."""
+    """For one array: the field that each folded heading or label names, and the layouts seen.
+
+    It `may_be_empty` if gold often has no rows for it.
+    """
 
     headings: dict[str, str] = field(default_factory=dict)
     layouts: dict[str, LayoutLesson] = field(default_factory=dict)
+    may_be_empty: bool | None = None
 
 
 class TableLessons(Struct, frozen=True, omit_defaults=True):
@@ -35,6 +39,7 @@ class Consulted:
 
     def __init__(self, lesson: TableLesson) -> None:
         self._lesson = lesson
+        self.may_be_empty = lesson.may_be_empty
         self._headings: set[str] = set()
         self._layouts: set[str] = set()
 
@@ -55,4 +60,5 @@ class Questions(NamedTuple):
     layouts: tuple[str, ...]
 
     def answers(self, lesson: TableLesson) -> tuple[object, ...]:
-        return (*map(lesson.headings.get, self.headings), *map(lesson.layouts.get, self.layouts))
+        layouts = map(lesson.layouts.get, self.layouts)
+        return (lesson.may_be_empty, *map(lesson.headings.get, self.headings), *layouts)

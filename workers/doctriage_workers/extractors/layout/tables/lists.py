@@ -8,11 +8,13 @@ from doctriage_workers.extractors.layout.tables.entries import Entry
 from doctriage_workers.extractors.layout.tables.wanted import Wanted
 
 _BULLET = re.compile(r"(?:[-*•·–▪●○]|\(?\w{1,2}[.)]) +")
+_NUMBERING = re.compile(r"^\d\d?(?:\.\d\d?)+ ")
+_AFTER_A_TITLE = re.compile(r":|(?<=\w{3}) (?:\(|\d|(?i:as at|as of|for the)\b)")
 _LONGEST_TITLE = 60
 
 
 def _title(row: Row) -> str:
-    title = row.cells[0].text.partition(":")[0]
+    title = _AFTER_A_TITLE.split(_NUMBERING.sub("", row.cells[0].text[:200]), maxsplit=1)[0]
     is_short = len(title) <= _LONGEST_TITLE and row.cells[0].shape in ("text", "mixed")
     return title if is_short else ""
 

@@ -8,9 +8,10 @@ from doctriage_shared.records import Reason
 from doctriage_shared.tasks.schema import Table, show_path
 from doctriage_shared.tasks.shaping import shape
 from doctriage_workers.extractors.layout.document import Document
+from doctriage_workers.extractors.layout.outline import outline_of
 from doctriage_workers.extractors.layout.tables.assembly import Item, assemble
 from doctriage_workers.extractors.layout.tables.cells import Row, rows_of
-from doctriage_workers.extractors.layout.tables.completeness import audit
+from doctriage_workers.extractors.layout.tables.completeness import audit, missing_rows
 from doctriage_workers.extractors.layout.tables.entries import Entry
 from doctriage_workers.extractors.layout.tables.itemized import itemized
 from doctriage_workers.extractors.layout.tables.labels import guess_labels
@@ -22,10 +23,13 @@ from doctriage_workers.extractors.layout.tables.lessons import (
     TableLessons,
 )
 from doctriage_workers.extractors.layout.tables.lists import listed
+from doctriage_workers.extractors.layout.tables.numbered import move_numbers
+from doctriage_workers.extractors.layout.tables.outlined import outlined
 from doctriage_workers.extractors.layout.tables.sections import headless_layout
 from doctriage_workers.extractors.layout.tables.survey import Survey
 from doctriage_workers.extractors.layout.tables.values import Flat, nested, typed_items
 from doctriage_workers.extractors.layout.tables.wanted import Wanted
+from doctriage_workers.extractors.layout.tables.years import name_years
 
 _MANY_CARDS = 20
 _READINGS_KEPT = 3
@@ -58,6 +62,13 @@ class Attempt(NamedTuple):
         return cells * (0.6 if self.doubts else 1) * (0.8 if self.guessed else 1)
 
 
+class _Records(NamedTuple):
+    flats: list[Flat]
+    lines: frozenset[int]
+    doubts: list[str]
+    guessed: set[str]
+
+
 class _Reading(NamedTuple):
     questions: Questions
     answers: tuple[object, ...]
@@ -79,23 +90,42 @@ def read_table(document: Document, table: Table, lessons: TableLessons | None) -
 
 
 def _read(wanted: Wanted, places: Places) -> FoundTable:
-    task, table, best = wanted.task, wanted.table, _best_attempt(wanted, places)
+    table = wanted.table
+    flats, lines, doubts, guessed = _from_outline(wanted, places) or _from_page(wanted, places)
     path = tuple(table.name.split("."))
-    problems = [Reason("incomplete", f"{show_path(path)}: {doubt}", path) for doubt in best.doubts]
-    if best.guessed:
-        fields = ", ".join(sorted(task.fields[name].key.replace("_", " ") for name in best.guessed))
-        text = f"{show_path(path)}: no heading says where to find {fields}"
+    problems = [Reason("incomplete", f"{show_path(path)}: {doubt}", path) for doubt in doubts]
+    if guessed:
+        keys = sorted(wanted.task.fields[name].key.replace("_", " ") for name in guessed)
+        text = f"{show_path(path)}: no heading says where to find {', '.join(keys)}"
         problems.append(Reason("guessed", text, path))
-    rows = shape(table, nested(table, best.flats), places.conventions, problems, path)
-    lines = frozenset(row.line.number for item in best.items for row in item.rows)
+    rows = shape(table, nested(table, flats), places.conventions, problems, path)
     return FoundTable(rows, lines, tuple(problems))
+
+
+def _from_outline(wanted: Wanted, places: Places) -> _Records | None:
+    found = outlined(outline_of(places.content), wanted)
+    if not found or not found.is_enough_for(wanted):
+        return None
+    items = [
+        Item({name: values.get(path, "") for name, path in found.paths.items()}, [])
+        for values in found.values
+    ]
+    lines = frozenset(each.line for element in found.elements for each in element.descendants())
+    return _Records(typed_items(items, wanted, places), lines, [], set())
+
+
+def _from_page(wanted: Wanted, places: Places) -> _Records:
+    best = _best_attempt(wanted, places)
+    lines = frozenset(row.line.number for item in best.items for row in item.rows)
+    doubts = best.doubts or ([] if best.items else list(missing_rows(best.survey)))
+    return _Records(best.flats, lines, doubts, best.guessed)
 
 
 def _best_attempt(wanted: Wanted, places: Places) -> Attempt:
     rows = rows_of(places.content)
 
     def best_for(wanted: Wanted) -> Attempt:
-        attempts = _attempts(unfold(rows, wanted), wanted, places)
+        attempts = _attempts(_arranged(rows, wanted), wanted, places)
         return max(attempts, key=lambda attempt: attempt.merit)
 
     best = best_for(wanted)
@@ -107,9 +137,13 @@ def _best_attempt(wanted: Wanted, places: Places) -> Attempt:
 
 def surveys_of(wanted: Wanted, places: Places) -> Iterator[Survey]:
     """Each way of reading a document, without lessons: by its headings, and then without."""
-    rows = unfold(rows_of(places.content), wanted)
+    rows = _arranged(rows_of(places.content), wanted)
     for attempt in _attempts(rows, wanted, places):
         yield attempt.survey
+
+
+def _arranged(rows: list[Row], wanted: Wanted) -> list[Row]:
+    return name_years(unfold(rows, wanted), wanted)
 
 
 def _attempts(rows: list[Row], wanted: Wanted, places: Places) -> Iterator[Attempt]:
@@ -138,7 +172,7 @@ def _attempts(rows: list[Row], wanted: Wanted, places: Places) -> Iterator[Attem
     if first.items and is_sound and not (first.doubts and first.guessed):
         return
     plain = survey()
-    inside = [row for row in rows if plain.covers(row)]
+    inside = [row for row in rows if plain.covers(row) and not row.is_reworded]
     if len(wanted.targets) == 1:
         yield _attempt(plain, listed(rows, wanted), places)
         return
@@ -152,7 +186,8 @@ def _attempts(rows: list[Row], wanted: Wanted, places: Places) -> Iterator[Attem
 def _attempt(survey: Survey, entries: list[Entry], places: Places) -> Attempt:
     unfilled = {name for mapping in survey.tables for name in mapping.lesson.unfilled}
     assembled = assemble(entries, survey.wanted, unfilled)
-    flats = typed_items(assembled.items, survey.wanted, places)
     guessed = {name for mapping in survey.tables for name in mapping.guessed}
+    guessed |= move_numbers(assembled.items, survey.wanted, unfilled)
+    flats = typed_items(assembled.items, survey.wanted, places)
     doubts, is_confirmed = audit(survey, entries, assembled, flats)
     return Attempt(survey, assembled.items, flats, doubts, guessed, is_confirmed)

@@ -12,6 +12,8 @@ from doctriage_workers.extractors.layout.tables.entries import Entry
 from doctriage_workers.extractors.layout.tables.summaries import summary_of
 from doctriage_workers.extractors.layout.tables.survey import Survey
 
+_FEW = 2
+
 
 def unread_rows(survey: Survey, entries: Sequence[Entry], items: Sequence[Item]) -> list[Row]:
     used = {row for item in items for row in item.rows} | survey.recaps
@@ -28,6 +30,8 @@ def unread_rows(survey: Survey, entries: Sequence[Entry], items: Sequence[Item])
     patterns = set(filter(_is_telling, (_pattern(i.rows[0]) for i in items if not i.is_card)))
     suspects = {row for mapping in survey.tables for row in mapping.grid.body.unread}
     suspects.update(_in_near_misses(survey), billed)
+    if not any(table.lesson.columns for table in survey.tables):
+        suspects.update(_longer_table(rest, len(items)))
     return [
         row
         for row in rest
@@ -82,6 +86,15 @@ def _repeated(rows: Sequence[Row]) -> list[Row]:
     return [
         row for row, p in patterns.items() if any(p[1:]) and counts[p] > (1 if len(p) > 2 else 2)
     ]
+
+
+def _longer_table(rows: Sequence[Row], read: int) -> list[Row]:
+    """Like lines that far outnumber the one or two records which were read, perhaps by mistake."""
+    if read > _FEW:
+        return []
+    patterns = {row: _pattern(row) for row in rows if not summary_of(row)}
+    counts = Counter(filter(_is_telling, patterns.values()))
+    return [row for row, pattern in patterns.items() if counts[pattern] > 2 + 2 * read]
 
 
 def _in_near_misses(survey: Survey) -> Iterator[Row]:
