@@ -267,12 +267,12 @@ class Triage:
 
     def back_up(self, path: str | Path) -> None:
         """Copy the store to a new SQLite file, which opens as a home's `doctriage.db`."""
-        with self._progress("copying rows", None) as advance:
+        with self._progress("copying", None) as advance:
             copying.back_up(self._store, Path(path), advance)
 
     def move(self, database_url: str) -> None:
         """Copy the embedded store to an empty PostgreSQL database, and close it to new work."""
-        with self._progress("copying rows", None) as advance:
+        with self._progress("copying", None) as advance:
             copying.move(self._store, database_url, advance)
 
     def check_health(self) -> None:

@@ -93,3 +93,10 @@ def test_one_claim_deals_a_lease_for_each_ticket(triage):
     lane = lease_of(triage, "label", most=1).lane
     leases = steps.claim(triage.runtime.store, lane, [0, 0, 0], 3, 60)
     assert [lease and list(lease.steps) for lease in leases] == [[2, 3, 4], [5], None]
+
+
+def test_slow_extractor_is_left_to_its_own_queue(triage, monkeypatch):
+    triage.enqueue(sources([1]), TASK)
+    monkeypatch.setattr(triage.runtime.extractor("layout"), "quick", False)
+    perform(triage.runtime, lease_of(triage, "label"), ALL)
+    assert lease_of(triage, "extract")

@@ -180,3 +180,19 @@ def test_stored_answer_takes_no_place_in_the_rate_limit(provider, home):
             steps.schedule(tx, [steps.Next(1, "route")])
         assert triage.run(sources([1])).ok
         assert (len(provider.asked), kinds(triage, "d1").count("extraction")) == (1, 2)
+
+
+def test_answer_with_half_a_character_is_paid_for_once_and_reviewed(provider, triage):
+    provider.script += [Say('{"seller": "\ud83d"}')]
+    assert triage.run(sources([1]), TASK, extractors=["gemini:test"]).states["review"] == 1
+    assert len(provider.asked) == 1
+    assert "broken characters" in " ".join(triage.claim().reasons)
+
+
+def test_answer_that_comes_while_waiting_for_the_rate_limit_is_used(provider, home):
+    provider.delay = 0.5
+    with Triage(calls_per_minute=30) as triage, triage.working():
+        triage.enqueue(sources([1]), TASK, extractors=HOSTED)
+        wait_until(lambda: provider.asked)
+        assert triage.run(sources([1]), audit=0.2).ok
+    assert len(provider.asked) == 1

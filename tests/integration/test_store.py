@@ -1,3 +1,4 @@
+import random
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
 
@@ -7,10 +8,13 @@ from alembic.migration import MigrationContext
 from sqlalchemy import text
 
 from doctriage import DoctriageError, Source, Triage, UsageError
+from doctriage_shared.chunks import chunks
 from doctriage_shared.settings import Settings
 from doctriage_shared.store import web_tables  # noqa: F401
 from doctriage_shared.store.store import Store
 from doctriage_shared.store.tables import metadata
+from doctriage_workers import erasure
+from tests.integration.leasing import work_off
 from tests.samples import TASK, gold, number_of, review_all, sources
 
 
@@ -113,11 +117,30 @@ def test_deleted_document_leaves_nothing_on_disk(triage, home):
 
 
 def test_retention_erases_only_what_is_older(database, triage):
-    from doctriage_workers.erasure import erase_expired
-
     triage.run(sources(range(3)), TASK)
     with triage.runtime.store.write() as connection:
         connection.execute(text("UPDATE documents SET at = at - 31 * 86400 WHERE name = 'd1'"))
     with Triage(retention_days=30) as keeping:
-        erase_expired(keeping.runtime)
+        erasure.erase_expired(keeping.runtime)
     assert sorted(result.names[0] for result in triage.export(all=True)) == ["d0", "d2"]
+
+
+@pytest.mark.parametrize("cleaner", ["delete", "worker", "backup"])
+def test_no_stray_copy_of_many_erased_documents_stays(triage, home, monkeypatch, cleaner):
+    monkeypatch.setattr(erasure, "REWRITE_SECONDS", 0)
+    if cleaner != "delete":
+        monkeypatch.setattr(erasure, "REWRITTEN_AT_ONCE", 0)
+    triage.enqueue(sources(range(600)), TASK)
+    work_off(triage, ())
+    erased = random.Random(0).sample(range(600), 450)
+    for numbers in chunks(erased, 30):
+        erasure.erase(triage.runtime.store, 1, [number + 1 for number in numbers])
+    files = list(home.iterdir())
+    if cleaner == "worker":
+        erasure.finish_scrubbing(triage.runtime)
+    if cleaner == "backup":
+        triage.back_up(home / "backup.db")
+        files = [home / "backup.db"]
+    stored = b"".join(file.read_bytes() for file in files)
+    found = {n for n in range(600) if gold(n)["seller"].encode() in stored}
+    assert found == set(range(600)) - set(erased)

@@ -1,8 +1,7 @@
 import threading
 from concurrent.futures import ThreadPoolExecutor
 
-import pytest
-
+from doctriage_shared.errors import StoreUnavailable
 from doctriage_workers.together import Together
 from tests.servers import wait_until
 
@@ -31,7 +30,16 @@ def test_those_who_wait_are_served_at_once_and_each_gets_its_own_answer():
     assert [answer.result() for answer in answers] == [0, 10, 20, 30, 40, 50]
 
 
-def test_error_reaches_its_whole_group_and_no_other():
-    answers, _ = ask_behind_a_first(lambda asked: [1 / (n - 3) for n in asked])
-    assert answers[0].result() == pytest.approx(-1 / 3)
-    assert all(isinstance(answer.exception(), ZeroDivisionError) for answer in answers[1:])
+def test_one_members_error_is_its_own():
+    answers, _ = ask_behind_a_first(lambda asked: [6 // (n - 3) for n in asked])
+    assert isinstance(answers.pop(3).exception(), ZeroDivisionError)
+    assert [answer.result() for answer in answers] == [-2, -3, -6, 6, 3]
+
+
+def test_database_that_is_down_is_tried_once_for_the_group():
+    def down(asked):
+        raise StoreUnavailable("down")
+
+    answers, groups = ask_behind_a_first(down)
+    assert len(groups) == 2
+    assert all(isinstance(answer.exception(), StoreUnavailable) for answer in answers)

@@ -60,8 +60,9 @@ class Actors:
                 runtime.store_fault = error
             if not self.stopping.is_set():
                 log_fault("a step failed and will be tried again", error, lane=lane_id)
-        self._busy[queue].remove(threading.get_ident())
-        runtime.progress.set()
+        finally:
+            self._busy[queue].remove(threading.get_ident())
+            runtime.progress.set()
 
     def _lane(self, lane_id: int) -> AnyRow | None:
         """For its task and its queue, which never change."""

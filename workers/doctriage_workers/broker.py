@@ -39,7 +39,7 @@ class Post:
             return
         queue, *ids = message
         try:
-            self.broker.enqueue(dramatiq.Message(message.queue, message.queue, tuple(ids), {}, {}))
+            self.broker.enqueue(dramatiq.Message(queue, queue, tuple(ids), {}, {}))
         except Exception as error:
             self._down_until = time.monotonic() + _REST_SECONDS
             log.warning("Redis is unreachable; work waits for it", queue=queue, cause=str(error))

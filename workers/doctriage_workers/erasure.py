@@ -3,7 +3,7 @@
 import time
 from collections.abc import Collection, Sequence
 
-from sqlalchemy import Text, delete, or_, select, type_coerce, update
+from sqlalchemy import Text, delete, exists, or_, select, type_coerce, update
 
 from doctriage_shared.chunks import chunks
 from doctriage_shared.logs import log
@@ -11,11 +11,15 @@ from doctriage_shared.store.configure import withdraw_model
 from doctriage_shared.store.senders import Standings
 from doctriage_shared.store.sql import AnyRow, insert_if_absent
 from doctriage_shared.store.store import Store, Transaction
-from doctriage_shared.store.tables import decisions, documents, jobs
+from doctriage_shared.store.tables import decisions, documents, jobs, steps
 from doctriage_workers.runtime import Runtime
 
+REWRITTEN_AT_ONCE, REWRITTEN_LATER = 16 * 2**20, 2**30
+"""The largest files that an erasure rewrites itself, and that a worker does after it."""
+REWRITE_SECONDS = 3600
+
 _AT_ONCE = 500
-_SCRUB_WANTED = "scrub wanted"
+_SCRUB_WANTED, _REWRITE_WANTED = "scrub wanted", "rewrite wanted"
 # The reasons that quote another document, and what they say once it is gone.
 _QUOTING = {
     "repeat": "the same key as a document that has been erased",
@@ -38,9 +42,19 @@ def erase(store: Store, task_id: int, document_ids: Collection[int]) -> None:
             _unquote(tx, erased)
             if any(document.held for document in erased):
                 withdraw_model(tx)
+    if not store.rewrite(REWRITTEN_AT_ONCE):
+        _want(store, _REWRITE_WANTED, time.time() + REWRITE_SECONDS)
+    _scrub(store)
+
+
+def _want(store: Store, job: str, due_at: float) -> None:
+    with store.write() as connection:
+        insert_if_absent(connection, jobs, name=job, due_at=due_at)
+
+
+def _scrub(store: Store) -> None:
     if not store.scrub():
-        with store.write() as connection:
-            insert_if_absent(connection, jobs, name=_SCRUB_WANTED, due_at=0.0)
+        _want(store, _SCRUB_WANTED, 0.0)
         log.warning("the erased bytes stay in SQLite's log until its present readers have finished")
 
 
@@ -68,13 +82,23 @@ def _unquote(tx: Transaction, erased: Sequence[AnyRow]) -> None:
 
 
 def finish_scrubbing(runtime: Runtime) -> None:
-    """For an erasure that a reader kept from emptying the log."""
-    store, wanted = runtime.store, jobs.c.name == _SCRUB_WANTED
+    """What an erasure could not do at once. A rewrite stops all writes, so it waits for a lull."""
+    store = runtime.store
     with store.read() as connection:
-        waits = connection.execute(select(jobs).where(wanted)).first()
-    if waits and store.scrub():
-        with store.write() as connection:
-            connection.execute(delete(jobs).where(wanted))
+        wanted = set(connection.scalars(select(jobs.c.name).where(jobs.c.due_at <= time.time())))
+        leased = select(exists().where(steps.c.token.is_not(None)))
+        can_rewrite = _REWRITE_WANTED in wanted and not connection.scalar(leased)
+    if can_rewrite:
+        _drop(store, _REWRITE_WANTED)
+        store.rewrite(REWRITTEN_LATER)
+        _scrub(store)
+    elif _SCRUB_WANTED in wanted and store.scrub():
+        _drop(store, _SCRUB_WANTED)
+
+
+def _drop(store: Store, job: str) -> None:
+    with store.write() as connection:
+        connection.execute(delete(jobs).where(jobs.c.name == job))
 
 
 def erase_expired(runtime: Runtime) -> None:

@@ -7,6 +7,8 @@ from collections.abc import Callable, Hashable, Sequence
 from concurrent.futures import Future
 from typing import Any, TypeVar
 
+from doctriage_shared.errors import StoreUnavailable
+
 Ask = TypeVar("Ask")
 Answer = TypeVar("Answer")
 
@@ -34,7 +36,7 @@ class Together:
     ) -> Answer:
         """The first to wait serves all that wait by the time that the last group has been served.
 
-        Groups start at least `spacing` seconds apart. An error is raised for the whole group.
+        Groups start at least `spacing` seconds apart.
         """
         answer: Future[Answer] = Future()
         with self._lock:
@@ -58,8 +60,12 @@ def _serve(
     try:
         answers = serve([ask for ask, _ in group])
     except BaseException as error:
-        for _, waiting in group:
-            waiting.set_exception(error)
+        for member in group:
+            if len(group) == 1 or isinstance(error, StoreUnavailable):
+                member[1].set_exception(error)
+            else:
+                # The fault may be one member's, and must not cost the others anything.
+                _serve(serve, [member])
     else:
         for (_, waiting), answer in zip(group, answers, strict=True):
             waiting.set_result(answer)

@@ -1,15 +1,13 @@
 """A whole store copied to another database: a backup, or the move to PostgreSQL."""
 
-import sqlite3
 import tempfile
 from collections.abc import Callable
 from contextlib import closing
 from pathlib import Path
-from typing import Any
 
 from sqlalchemy import Connection, Integer, MetaData, Table, exists, func, select
 
-from doctriage_shared.errors import StoreUnavailable, UsageError
+from doctriage_shared.errors import UsageError
 from doctriage_shared.settings import DATABASE_FILE, Settings
 from doctriage_shared.store.store import MOVED, Store
 
@@ -24,13 +22,13 @@ def back_up(store: Store, path: Path, advance: Callable[[int], object]) -> None:
         raise UsageError(f"{path} exists: name a new file")
     try:
         with tempfile.TemporaryDirectory(dir=path.parent, prefix=".doctriage-") as folder:
-            with closing(Store(Settings(home=folder))) as copy, store.snapshot() as source:
-                if source.dialect.name == "sqlite":
-                    _copy_pages(source, copy)
-                else:
+            if store.engine.dialect.name == "sqlite":
+                _copy_file(store, folder)
+            else:
+                with closing(Store(Settings(home=folder))) as copy, store.snapshot() as source:
                     with copy.write() as target:
                         _copy(source, target, advance)
-                copy.scrub()
+                    copy.scrub()
             Path(folder, DATABASE_FILE).chmod(0o600)
             Path(folder, DATABASE_FILE).rename(path)
     except OSError as error:
@@ -54,17 +52,14 @@ def move(store: Store, url: str, advance: Callable[[int], object]) -> None:
             )
 
 
-def _copy_pages(source: Connection, copy: Store) -> None:
-    """SQLite's own backup, which is many times as fast as copying rows."""
-    with closing(copy.engine.raw_connection()) as target:
-        driver: Any = source.connection.driver_connection
-        try:
-            driver.backup(target.driver_connection)
-        except sqlite3.Error as error:
-            raise StoreUnavailable(f"the backup failed: {error}") from None
-    with copy.write() as connection:
+def _copy_file(store: Store, home: str) -> None:
+    """Many times as fast as copying rows, and it too leaves behind what has been erased."""
+    with store.upkeep() as connection:
+        connection.exec_driver_sql("VACUUM INTO ?", (str(Path(home, DATABASE_FILE).resolve()),))
+    with closing(Store(Settings(home=home))) as copy, copy.upkeep() as connection:
         for table in _CLOSED_BY_A_MOVE:
             connection.exec_driver_sql(f"DROP TRIGGER IF EXISTS {table}_moved")
+        connection.exec_driver_sql("PRAGMA journal_mode=WAL")
 
 
 def _copy(source: Connection, target: Connection, advance: Callable[[int], object]) -> None:

@@ -177,11 +177,28 @@ class Store:
             if send := self.send:
                 send(message)
 
+    @contextmanager
+    def upkeep(self) -> Iterator[Connection]:
+        """For what SQLite does only outside a transaction."""
+        with self._explained(), self.engine.connect() as connection:
+            yield connection
+
+    def rewrite(self, most_bytes: int) -> bool:
+        """Rebuild SQLite's file, whose pages keep stray copies of erased rows, unless too large."""
+        if self.engine.dialect.name != "sqlite":
+            return True
+        with self._writer, self.upkeep() as connection:
+            size = "SELECT page_count * page_size FROM pragma_page_count, pragma_page_size"
+            if connection.exec_driver_sql(size).scalar_one() > most_bytes:
+                return False
+            connection.exec_driver_sql("VACUUM")
+        return True
+
     def scrub(self) -> bool:
         """Empty SQLite's log, which would keep erased rows. A long read elsewhere prevents it."""
         if self.engine.dialect.name != "sqlite":
             return True
-        with self._explained(), self._writer, self.engine.connect() as connection:
+        with self._writer, self.upkeep() as connection:
             connection.exec_driver_sql(f"PRAGMA busy_timeout={_SCRUB_MILLISECONDS}")
             try:
                 return not connection.exec_driver_sql("PRAGMA wal_checkpoint(TRUNCATE)").scalar()

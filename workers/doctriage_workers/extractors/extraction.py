@@ -5,6 +5,8 @@ import msgspec
 from doctriage_shared.records import Extraction, Reason
 from doctriage_workers.extractors.extractor import Extractor, Job, Reply
 
+UNSTORABLE = Reason("unparsed", "the answer has broken characters or nests too deeply")
+
 
 def run_extractor(extractor: Extractor, job: Job) -> Extraction:
     """May raise Outage, Blocked or CallFailed. Tokens and cost are counted by `job.pay`."""
@@ -21,6 +23,5 @@ def _storable(reply: Reply) -> Reply:
     try:
         msgspec.json.encode(reply.data)
     except (UnicodeEncodeError, RecursionError):
-        problem = Reason("unparsed", "the answer has broken characters or nests too deeply")
-        return Reply({}, (*reply.problems, problem))
+        return Reply({}, (*reply.problems, UNSTORABLE))
     return reply

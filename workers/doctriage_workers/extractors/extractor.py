@@ -63,6 +63,8 @@ class Extractor(ABC):
     """One instance serves many threads. It declares what it can do in `rung`."""
 
     rung: Rung
+    quick = True
+    """Whether it takes only milliseconds a page and never waits, so that any thread may run it."""
 
     def check(self, task: Task) -> None:  # noqa: B027
         """Raise UsageError if this extractor cannot serve the task, or Blocked without its key."""

@@ -28,7 +28,10 @@ _STANDING = update(extractions).where(
 
 
 class Extracted(NamedTuple):
-    """An answer that is the `same` as the one that stands only confirms it."""
+    """An answer that is the `same` as the one that stands only confirms it.
+
+    A document that had no decision has no answer to replace, so this one `is_first`.
+    """
 
     document_id: int
     extraction: Extraction
@@ -69,7 +72,7 @@ class Asker:
             cost=payer.cost,
         )
         old = dossier.extractions.get(new.extractor)
-        same = old is not None and (old.data, old.problems) == (new.data, new.problems)
+        same = old is not None and _substance(old) == _substance(new)
         return Extracted(
             key, new, lease, time.time(), same, is_first=not dossier.document.decisions
         )
@@ -114,6 +117,10 @@ class Asker:
                 if not rung.hosted or recipients & set(gold.given_to)
             }
         return {uid: found[uid] for uid in step.examples if uid in found}
+
+
+def _substance(extraction: Extraction) -> tuple[object, ...]:
+    return extraction.data, extraction.problems, extraction.confidence
 
 
 def _check_unchanged(ours: Rung, ladder: Sequence[Rung]) -> None:

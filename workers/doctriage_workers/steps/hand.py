@@ -1,12 +1,12 @@
 """A lease's documents, taken through their steps, and committed."""
 
-import contextlib
 import time
 from collections.abc import Collection, Sequence
 from functools import partial
 
 from doctriage_router.steps import Extract
 from doctriage_shared.errors import Conflict
+from doctriage_shared.logs import log
 from doctriage_shared.records import Reason
 from doctriage_shared.store import lanes, steps
 from doctriage_shared.store.dossiers import Dossier, load_dossiers
@@ -43,11 +43,15 @@ class Hand:
             self._extract_all()
             return
         dossiers = self._label_all() if lease.lane.queue == "label" else self._take_all()
-        # A step that fails here stays queued, to fail under a lease and a count of its own.
-        with contextlib.suppress(Exception):
-            for dossier in () if lease.tries else dossiers:
+        for dossier in () if lease.tries else dossiers:
+            try:
                 while time.monotonic() < until and (step := self._light_step(dossier, served)):
                     self._take(dossier, step)
+            except trouble.TROUBLES:
+                break
+            except Exception as error:
+                # The step stays queued, to fail again under a lease and a count of its own.
+                log.debug("a step is left to its queue", fault=type(error).__name__)
         self._commit()
 
     def give_up(self, cause: str) -> None:
@@ -64,7 +68,10 @@ class Hand:
         step = self.next[dossier.document.id]
         if step is None or step.queue not in served or step.size > CARRY_CHARACTERS:
             return None
-        return None if steps.is_hosted(self.lease.row, step.extractor) else step
+        if step.queue == "route":
+            return step
+        hosted = steps.is_hosted(self.lease.row, step.extractor)
+        return step if not hosted and self._runtime.extractor(step.extractor).quick else None
 
     def _label_all(self) -> list[Dossier]:
         for key, result in labelling.label(self._runtime, self.lease).items():
@@ -112,20 +119,23 @@ class Hand:
 
     def _commit(self) -> None:
         store, lease = self._runtime.store, self.lease
-        if lease.hosted and not lease.tries:
+        if lease.hosted:
             kind, commit = ("commit", lease.lane.id), partial(_commit_all, store)
             self._runtime.together.do(kind, commit, self, HOSTED_COMMIT_SECONDS)
         else:
             _commit_all(store, [self])
 
-    def keep(self, tx: Transaction, held: Collection[tuple[str, int]]) -> None:
-        """Drop what may not be written: all of a lost document, and decisions that are stale."""
+    def drop_stale(self, tx: Transaction, held: Collection[tuple[str, int]]) -> None:
+        """Drop all of a document whose lease is lost, and decisions that are out of date."""
         ours = {key for key in self.lease.steps if (self.lease.token, key) in held}
-        if self.routed and not self.router.is_current(tx.row):
-            stale = {routed.dossier.document.id for routed in self.routed}
+        routed = {each.dossier.document.id: each.dossier for each in self.routed}
+        if routed and not self.router.is_current(tx.row):
+            stale = set(routed)
         else:
             stale = routing.changed_since(tx, self.routed)
-        self.next = {k: self.lease.then(k, "route") if k in stale else self.next[k] for k in ours}
+        self.next = {
+            k: self._then(routed[k], "route") if k in stale else self.next[k] for k in ours
+        }
         self.labelled = {key: each for key, each in self.labelled.items() if key in ours}
         self.failed = {key: cause for key, cause in self.failed.items() if key in ours}
         current = ours - stale
@@ -139,7 +149,7 @@ def _commit_all(store: Store, hands: Sequence[Hand]) -> list[None]:
     with store.change(lease.row.id) as tx:
         held = steps.finish([hand.lease for hand in hands], tx)
         for hand in hands:
-            hand.keep(tx, held)
+            hand.drop_stale(tx, held)
             labelling.record(tx, list(hand.labelled.values()))
             labelling.record_failures(tx, hand.failed)
             if hand.routed:

@@ -6,13 +6,14 @@ from functools import cached_property
 from typing import Any, NamedTuple
 
 import msgspec
-from sqlalchemy import bindparam, delete, select
+from sqlalchemy import Connection, bindparam, delete, select
 
 from doctriage_shared.errors import Blocked, Conflict, Outage, StoreUnavailable
 from doctriage_shared.store import lanes, steps
 from doctriage_shared.store.sql import update_all
 from doctriage_shared.store.steps import Lease
 from doctriage_shared.store.tables import calls
+from doctriage_workers.extractors.extraction import UNSTORABLE
 from doctriage_workers.extractors.extractor import Call
 from doctriage_workers.runtime import Runtime
 
@@ -57,9 +58,7 @@ class Payer:
     def __call__(self, key: str, call: Callable[[], Call]) -> Call:
         """It may be called from several threads at once."""
         request = self._for | {"request": key}
-        with self._store.read() as connection:
-            earlier = connection.execute(_ANSWERED, request).scalar()
-        answer = msgspec.convert(earlier, Call) if earlier else self._pay(request, call)
+        answer = self._after_the_rate_limit(request) or self._pay(request, call)
         self._served.append(answer)
         return answer
 
@@ -67,17 +66,28 @@ class Payer:
     def _price(self) -> tuple[float, float] | None:
         return self._runtime.settings.price_of(self._lease.lane.extractor)
 
-    def _pay(self, request: dict[str, Any], call: Callable[[], Call]) -> Call:
+    def _after_the_rate_limit(self, request: dict[str, Any]) -> Call | None:
+        """Wait for a turn, unless the answer is already paid for."""
         if rate := self._runtime.settings.calls_per_minute:
+            with self._store.read() as connection:
+                if earlier := _answered(connection, request):
+                    return earlier
             slot = lanes.book_call(self._store, self._lease.lane.extractor, 60 / rate)
             time.sleep(max(slot - time.time(), 0))
+        return None
+
+    def _pay(self, request: dict[str, Any], call: Callable[[], Call]) -> Call:
         # The slot is kept until the answer is stored, so a crash loses no more than there are.
         with self._runtime.call_slots:
-            return self._make(self._start(request), call)
+            started = self._start(request)
+            return started if isinstance(started, Call) else self._make(started, call)
 
-    def _start(self, request: dict[str, Any]) -> int:
-        """Record an attempt. It needs no lock on the task, for which many calls would queue."""
+    def _start(self, request: dict[str, Any]) -> Call | int:
+        """The answer already paid for, or the id of a new attempt."""
+        # This needs no lock on the task, and with many calls at once it would queue for it.
         with self._store.write() as connection:
+            if earlier := _answered(connection, request):
+                return earlier
             task = steps.task_if_held(self._lease, connection)
             if task is None:
                 raise Conflict("the document was deleted, or another worker has taken it over")
@@ -91,7 +101,7 @@ class Payer:
 
     def _make(self, call_id: int, call: Callable[[], Call]) -> Call:
         try:
-            answer = call()
+            answer = _storable(call())
         except (Outage, Blocked):
             with self._store.change(self._lease.row.id) as tx:
                 tx.execute(delete(calls).where(calls.c.id == call_id))
@@ -123,6 +133,19 @@ class Payer:
     def _cost_of(self, answer: Call) -> float:
         price_in, price_out = self._price or (0.0, 0.0)
         return (answer.tokens_in * price_in + answer.tokens_out * price_out) / 1e6
+
+
+def _answered(connection: Connection, request: dict[str, Any]) -> Call | None:
+    earlier = connection.execute(_ANSWERED, request).scalar()
+    return msgspec.convert(earlier, Call) if earlier else None
+
+
+def _storable(answer: Call) -> Call:
+    try:
+        answer.text.encode()
+    except UnicodeEncodeError:
+        return msgspec.structs.replace(answer, text="", fault=UNSTORABLE)
+    return answer
 
 
 def unpriced(extractor: str) -> str:

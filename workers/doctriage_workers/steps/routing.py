@@ -63,11 +63,11 @@ class Router:
         return (row.generation, row.model_version) == ours
 
     def route(self, dossier: Dossier) -> Routed:
-        step, sampled = self._decide(dossier)
+        step, sampled = self._decide(dossier, self.published.model)
         asks_again = isinstance(step, Extract) and step.extractor in dossier.outdated
         return Routed(dossier, step, sampled, asks_again, time.time())
 
-    def _decide(self, dossier: Dossier) -> tuple[Step | None, bool]:
+    def _decide(self, dossier: Dossier, model: Model | None) -> tuple[Step | None, bool]:
         document, made, row = dossier.document, dossier.extractions, self._lease.row
         ladder = _ladder_for(self._runtime, self._lease, document)
         if document.state == "reviewed":
@@ -85,7 +85,7 @@ class Router:
             sampled=sampled or document.held or not row.accepts,
             climbs=sampled and document.draw <= self._last_climber,
         )
-        return decide(known, self.published.model if whole else None, row.policy), sampled
+        return decide(known, model if whole else None, row.policy), sampled
 
     @cached_property
     def _last_climber(self) -> float:
