@@ -1,6 +1,7 @@
 """The command line. Exit 0: done; 1: documents failed or are left pending; 2: wrong use."""
 
 import gc
+import io
 import os
 import sys
 from typing import Annotated
@@ -82,6 +83,9 @@ def main() -> None:
     gc.set_threshold(20_000)
     # A thread that holds a task's lock must not wait long for its turn between statements.
     sys.setswitchinterval(0.0005)
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        # A terminal that is not UTF-8 cannot show every document's text.
+        sys.stdout.reconfigure(errors="backslashreplace")
     try:
         app(prog_name="doctriage")
     except Exception as error:

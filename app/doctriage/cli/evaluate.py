@@ -1,15 +1,13 @@
 """`doctriage evaluate`."""
 
-import os
-from collections.abc import Callable
 from pathlib import Path
 from typing import Annotated, Literal
 
 from typer import Exit, Option
 
+from doctriage.cli.files import check_output, write_output
 from doctriage.cli.options import AsJson, CorpusFolder, Extractors
 from doctriage.cli.output import print_json, progress, show, tell
-from doctriage_shared.errors import UsageError
 
 
 def evaluate(
@@ -51,7 +49,7 @@ def evaluate(
 
     settings = Settings.from_environment()
     for path in filter(None, (report, predictions)):
-        _check_output(path)
+        check_output(path)
     request = evaluation.Request(
         tuple(extractors or ["layout"]),
         Policy(policy, max_error, confidence),
@@ -64,9 +62,9 @@ def evaluate(
     )
     study, predicted = evaluation.evaluate(corpus, request, settings, progress)
     if predictions:
-        _write(predictions, lambda path: write_jsonl(path, predicted))
+        write_output(predictions, lambda path: write_jsonl(path, predicted))
     report = report or settings.home_path / "reports" / f"{study.task}.html"
-    _write(report, lambda path: path.write_text(render_report(study), "utf-8", "replace"))
+    write_output(report, lambda path: path.write_text(render_report(study), "utf-8", "replace"))
     if as_json:
         print_json(asdict(study) | {"report": str(report)})
     else:
@@ -75,18 +73,3 @@ def evaluate(
         tell(f"{id}: {cause}")
     if study.unreadable:
         raise Exit(1)
-
-
-def _check_output(path: Path) -> None:
-    """Before the work, so that a slip in a path does not waste it."""
-    nearest = next(each for each in (path, *path.absolute().parents) if each.exists())
-    if nearest.is_dir() == (nearest == path) or not os.access(nearest, os.W_OK):
-        raise UsageError(f"cannot write {path}: name a file in a folder that you can write to")
-
-
-def _write(path: Path, write: Callable[[Path], object]) -> None:
-    try:
-        path.parent.mkdir(parents=True, exist_ok=True)
-        write(path)
-    except OSError as error:
-        raise UsageError(f"cannot write {path}: {error.strerror}") from None

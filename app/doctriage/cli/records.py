@@ -9,8 +9,10 @@ from typing import Annotated
 from typer import Argument, Option
 
 from doctriage.cli import options as o
+from doctriage.cli.files import check_output, write_output
 from doctriage.cli.output import print_json, show, tell
 from doctriage.cli.reports import report_history, report_status
+from doctriage_shared.errors import UsageError
 
 
 def status(task: o.StoredTask = None, as_json: o.AsJson = False) -> None:
@@ -35,7 +37,6 @@ def export(
 ) -> None:
     """Print the accepted and reviewed documents."""
     from doctriage.exports import FORMATS
-    from doctriage_shared.errors import UsageError
 
     suffix = output.suffix[1:].lower() if output else ""
     if not format and suffix not in ("", *FORMATS):
@@ -82,14 +83,10 @@ def report(
     error_cost: Annotated[float | None, Option(help="The cost of one wrong acceptance.")] = None,
 ) -> None:
     """Write the report of `evaluate` for a live task."""
-    from doctriage_shared.errors import UsageError
-
+    check_output(output)
     with o.open_triage() as triage:
         page = triage.report(task, review_cost=review_cost, error_cost=error_cost)
-    try:
-        output.write_text(page, "utf-8", "replace")
-    except OSError as error:
-        raise UsageError(f"cannot write {output}: {error.strerror}") from None
+    write_output(output, lambda path: path.write_text(page, "utf-8", "replace"))
     show(f"The report is in {output}")
 
 

@@ -89,6 +89,9 @@ def _check_schema(schema: Any) -> None:
         Draft202012Validator.check_schema(schema)
     except SchemaError as error:
         where = "/".join(map(str, error.absolute_path)) or "its top"
-        raise UsageError(f"not a valid JSON Schema at {where}: {error.message[:200]}") from None
+        # Of the forms that a keyword may take, the first is the usual one.
+        cause = (error.context[0] if error.context else error).message[:200]
+        hint = '; a date is a "string" with "format": "date"' * (error.instance == "date")
+        raise UsageError(f"not a valid JSON Schema at {where}: {cause}{hint}") from None
     except RecursionError:
         raise UsageError("the schema nests too deeply") from None

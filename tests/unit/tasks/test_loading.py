@@ -64,6 +64,8 @@ ONE = group(a=TEXT)
         ({"schema": group(rows=table(a=TEXT)), "sender": "rows.a"}, "is in a table"),
         (table(a=TEXT), "put a list under"),
         (group(a={"type": "text"}), "properties/a/type"),
+        (group(a={"type": "float"}), "'float' is not one of ['array'"),
+        (group(a={"type": "date"}), '"format": "date"'),
         (group(a={"type": "string", "pattern": "(["}), "properties/a/pattern"),
         (group(a={"$ref": "#"}), "refers to itself"),
         (group(a={"$ref": "#/$defs/b"}), "points to nothing"),
