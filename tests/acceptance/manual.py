@@ -8,7 +8,7 @@
 | `json` | Must parse. With `title="NAME"` it is saved under that name |
 | `text` | Not an example |
 
-In what a page shows, `…` stands for any text.
+In what a page shows, `…` stands for any text. Only the commands in LEFT_OUT are not run.
 """
 
 import json
@@ -67,11 +67,11 @@ def examples(page):
     for language, title, text in fences(page):
         match language:
             case "sh":
-                found.append(Example(text))
+                found.append(Example(_runnable(text)))
             case "python":
                 found.append(Example(f"python -c {shlex.quote(text)}\n"))
             case "console":
-                found += map(Example._make, _PROMPT.findall(text))
+                found += (Example(_runnable(a), b) for a, b in _PROMPT.findall(text))
             case "output":
                 found[-1] = found[-1]._replace(shown=text)
             case "json" if json_values(text) and title:
@@ -79,8 +79,11 @@ def examples(page):
                 found.append(Example(f"mkdir -p {folder}; cat > {title} <<'END'\n{text}END\n"))
             case _:
                 assert language in ("json", "text"), f"{page.name}: a fence says {language!r}"
-    kept = (each._replace(shell=_IS_LEFT_OUT.sub("", each.shell)) for each in found)
-    return [each for each in kept if each.shell]
+    return [each for each in found if each.shell]
+
+
+def _runnable(shell):
+    return _IS_LEFT_OUT.sub("", shell)
 
 
 def json_values(text):

@@ -4,12 +4,14 @@ import os
 import re
 import shutil
 from pathlib import Path
+from types import SimpleNamespace
 
 import pytest
 
 from doctriage_shared.settings import Settings
 from doctriage_shared.tasks.load import load_task, parse_task
 from doctriage_trainer.synth import write_corpus
+from doctriage_workers import webhooks
 from tests.acceptance.manual import Example, examples, fences, follow, json_values
 from tests.provider import KEY, FakeProvider
 from tests.reference import PAGE, reference
@@ -114,6 +116,15 @@ def test_every_task_file_shown_is_valid():
     values = (value for text in blocks for value in json_values(text))
     tasks = [each for each in values if "name" in each and {"schema", "spans"} & set(each)]
     assert {parse_task(each, "").name for each in tasks} >= {"order", "opinions"}
+
+
+def test_webhook_check_tells_a_delivery_from_a_forgery():
+    (code,) = (text for _, _, text in fences(ROOT / "docs/api.md") if "def is_genuine" in text)
+    exec(code, defined := {})
+    hook = SimpleNamespace(secret="whsec_c2VjcmV0")
+    headers = webhooks._headers(hook, b"{}")
+    assert defined["is_genuine"](hook.secret, headers, b"{}")
+    assert not defined["is_genuine"](hook.secret, headers, b"[]")
 
 
 def test_demo_splits_new_documents(tmp_path):

@@ -20,6 +20,8 @@ TRAINED_ON = Reason("trained_on", "the tagger was trained on this text, so it ca
 
 
 class TaggerExtractor(Extractor):
+    quick = False
+
     def __init__(self, folder: str) -> None:
         self._folder = Path(folder).expanduser().resolve()
         self._card = read_card(self._folder)
