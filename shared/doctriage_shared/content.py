@@ -30,6 +30,7 @@ class Page(Struct, frozen=True):
     """A page that begins at `text[start]`. `poor` text came from OCR or looks damaged.
 
     Its size and its boxes are those of the page once turned upright, `turn` degrees anticlockwise.
+    It is `unread` if OCR could not make out much of it, as with a script that it lacks.
     """
 
     start: int
@@ -37,6 +38,7 @@ class Page(Struct, frozen=True):
     height: float
     poor: bool = False
     turn: float = 0.0
+    unread: bool = False
 
 
 class Piece(NamedTuple):

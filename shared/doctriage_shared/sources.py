@@ -8,7 +8,7 @@ from pathlib import Path
 from msgspec import Struct
 
 from doctriage_shared.errors import Unreadable, UsageError
-from doctriage_shared.jsonfiles import read_jsonl
+from doctriage_shared.jsonfiles import read_jsonl, with_plain_keys
 from doctriage_shared.settings import DATABASE_FILE
 
 MAX_FILE_BYTES = 200 * 2**20
@@ -17,7 +17,9 @@ TEXT = "text"
 AIMED_TEXT = "aimed text"
 """The format of such text when it comes with candidate targets: JSON with both."""
 
-_CLUTTER = {"thumbs.db", "desktop.ini", "__macosx"}
+_CLUTTER = {"thumbs.db", "desktop.ini", "__macosx", "icon\r", "$recycle.bin", "@eadir"}
+# An editor's backup, and the note that Windows keeps of where a download came from.
+_CLUTTER_ENDINGS = ("~", "zone.identifier")
 
 
 class Source(Struct, frozen=True):
@@ -66,15 +68,21 @@ def find_sources(paths: Iterable[Path]) -> Iterator[Source]:
 
 
 def files_under(folder: Path, on_error: Callable[[OSError], None] | None = None) -> Iterator[Path]:
-    """A folder with a store in it is a home, whose files are no documents."""
+    """A folder with a store in it is a home, whose files are no documents.
+
+    A link to a folder is not followed, but is listed as a file, so that it is reported.
+    """
     for parent, folders, names in os.walk(folder, onerror=on_error):
         home = DATABASE_FILE in names and Path(parent) != folder
         folders[:] = sorted(name for name in folders if not (home or _is_clutter(name)))
+        names += (name for name in folders if Path(parent, name).is_symlink())
         yield from (Path(parent, name) for name in sorted(names) if not (home or _is_clutter(name)))
 
 
 def _is_clutter(name: str) -> bool:
-    return name.startswith((".", "~$", DATABASE_FILE)) or name.casefold() in _CLUTTER
+    folded = name.casefold()
+    is_hidden = name.startswith((".", "~$", DATABASE_FILE))
+    return is_hidden or folded in _CLUTTER or folded.endswith(_CLUTTER_ENDINGS)
 
 
 def _under(path: Path) -> Iterator[Source]:
@@ -90,7 +98,10 @@ def _under(path: Path) -> Iterator[Source]:
 
 
 def sources_in_file(path: Path, name: str) -> Iterator[Source]:
-    if not path.is_file():
+    if path.is_dir():
+        problem = "this is a link to a folder, which is not followed: give that folder too"
+        yield Source(_storable(name), "", problem=problem)
+    elif not path.is_file():
         yield Source(_storable(name), "", problem="this is a broken link or not a regular file")
     elif path.suffix.lower() in (".jsonl", ".ndjson"):
         yield from _batch(path, name)
@@ -107,7 +118,7 @@ def _batch(path: Path, name: str) -> Iterator[Source]:
 
     try:
         for number, given in read_jsonl(path, refuse):
-            row = {key.strip().casefold(): value for key, value in given.items()} | given
+            row = with_plain_keys(given)
             targets = row.get("candidate_targets")
             if not (isinstance(row.get("text"), str) and isinstance(row.get("id"), str | int)):
                 refuse(number, f'{path} line {number} needs an "id" and a "text"')

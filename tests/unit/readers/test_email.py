@@ -1,3 +1,5 @@
+import base64
+
 import pytest
 from PIL import Image
 
@@ -47,8 +49,35 @@ def nested(depth):
         (lambda: bytes(email(("a.txt", b"row\n" * 99)))[:-200], "cut off"),
         (lambda: email(*[("a.txt", b"a")] * 101), "100 attachments"),
         (lambda: nested(6), "over 5 deep"),
+        (lambda: email(("a.pdf", b"")), "attachment a.pdf: the file is empty"),
     ],
 )
 def test_an_email_that_cannot_be_read_whole_fails_with_its_cause(make, cause):
     with pytest.raises(Unreadable, match=cause):
         read(bytes(make()), ".eml")
+
+
+def test_an_odd_address_does_not_cost_the_email():
+    assert read(b"From: x@\nTo: <a@b>, :;@\n\nTotal 5", ".eml").text.endswith(":;@\n\nTotal 5")
+
+
+def test_a_body_that_is_said_to_be_latin_1_keeps_its_euro_sign():
+    data = b"Subject: x\nContent-Type: text/plain; charset=iso-8859-1\n\n5 \x80"
+    assert read(data, ".eml").text.endswith("5 €")
+
+
+def test_the_plain_body_is_read_if_the_html_one_has_no_text():
+    message = email(body="Total 5")
+    message.add_alternative("<img src='cid:all'>", "html")
+    assert read(bytes(message), ".eml").text == HEAD + "Total 5"
+
+
+def test_a_forwarded_email_in_base64_is_opened():
+    head = b"Subject: Fwd\nContent-Type: message/rfc822\nContent-Transfer-Encoding: base64\n\n"
+    inner = base64.encodebytes(bytes(email(("Grüße.pdf", pdf(table)))))
+    assert cells(read(head + inner, ".eml"))[-4:] == [("Attachment: Grüße.pdf",), *ROWS]
+
+
+def test_an_attached_icon_needs_no_ocr():
+    icon = saved(Image.new("L", (48, 48)), "PNG")
+    assert read(bytes(email(("icon.png", icon))), ".eml").pages == ()

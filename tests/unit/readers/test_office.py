@@ -119,7 +119,7 @@ def test_a_formula_without_its_result_is_never_read_as_empty():
         (xlsx(Sheet=[["a"], *[[]] * 9_000, [None] * 16_000 + ["b"]]), "too many cells"),
         (zipped({"a.pdf": "x"}), "ZIP archive: unpack it"),
         (zipped({"[Content_Types].xml": "", "ppt/slides": ""}), "save it as PDF"),
-        (zipped({"xl/workbook.xml": "<"}), "damaged"),
+        (zipped({"xl/workbook.xml": "<"}), "not well formed"),
         (OLE + "EncryptedPackage".encode("utf-16-le"), "needs a password"),
         (OLE + "WordDocument".encode("utf-16-le"), "save it as DOCX"),
     ],
@@ -134,3 +134,96 @@ def test_a_file_that_unpacks_to_too_much_is_refused(monkeypatch):
     monkeypatch.setattr(office, "MAX_UNPACKED_BYTES", 2**20)
     with pytest.raises(Unreadable, match="unpacks to over 1 MiB"):
         read(docx(document=" " * 2**20), ".docx")
+
+
+def run(text, properties=""):
+    return f"<r><rPr>{properties}</rPr><t>{text}</t></r>"
+
+
+def field(data):
+    return f"<r><fldChar><ffData>{data}</ffData></fldChar></r>"
+
+
+CHOICES = '<result w:val="1"/><listEntry w:val="USD"/><listEntry w:val="EUR"/>'
+
+
+@pytest.mark.parametrize(
+    ("runs", "shown"),
+    [
+        (run("Price") + run("100", "<strike/>") + run("80"), "Price ~~100~~ 80"),
+        (run("12.50") + run("1", '<vertAlign w:val="superscript"/>'), "12.50 1"),
+        (run("m") + run("2", '<vertAlign w:val="superscript"/>'), "m2"),
+        ('<r><sym w:char="F02D"/></r>' + run("5"), "-5"),
+        (field('<checkBox><default w:val="0"/><checked/></checkBox>') + run("Paid"), "☒ Paid"),
+        (field(f"<ddList>{CHOICES}</ddList>"), "EUR"),
+        (run("To:") + f"<sdt><sdtPr><showingPlcHdr/></sdtPr>{run('Click here')}</sdt>", "To:"),
+        (run("Text") + f"<r><txbxContent>{paragraph('Box')}</txbxContent></r>", "Box\nText"),
+        ('<pPr><numPr><numId w:val="1"/></numPr></pPr>' + run("Item"), "- Item"),
+    ],
+    ids=lambda value: "" if "<" in value else value,
+)
+def test_a_paragraph_is_read_as_word_shows_it(runs, shown):
+    assert read(docx(document=f"<p>{runs}</p>"), ".docx").text == shown
+
+
+def test_a_table_within_a_cell_leaves_the_other_rows_whole():
+    def table(*rows):
+        cells = ("".join(f"<tc>{cell}</tc>" for cell in row) for row in rows)
+        return "<tbl>" + "".join(f"<tr>{row}</tr>" for row in cells) + "</tbl>"
+
+    oak, two = paragraph("Oak"), paragraph("2")
+    data = docx(document=table([oak, two], [table([oak, paragraph("shelf")]), two]))
+    assert read(data, ".docx").text == "| Oak | 2 |\n| Oak shelf | 2 |"
+
+
+@pytest.mark.parametrize(
+    ("part", "cause"),
+    [
+        ("<altChunk/>", "only Word converts"),
+        ('<p><inline><extent cx="5000000" cy="7000000"/></inline></p>', "mostly a picture"),
+    ],
+)
+def test_a_docx_is_not_taken_for_its_heading_alone(part, cause):
+    with pytest.raises(Unreadable, match=cause):
+        read(docx(document=paragraph("Invoice") + part), ".docx")
+
+
+@pytest.mark.parametrize(
+    ("number", "code", "shown"),
+    [
+        (0.19, "0%", "19%"),
+        (0.075, "0%", "7.5%"),
+        (123, "00000", "00123"),
+        (17, '"INV-"0000', "INV-0017"),
+        (1234567, "000-00-0000", "001-23-4567"),
+        (1118.9951, "#,##0.00 [$€-407]", "1119.00 €"),
+        (-5, '_("$"* #,##0.00_);_("$"* \\(#,##0.00\\)', "-$5.00"),
+        (1.234, "0.000", "1.2340"),
+        (1234567, '#,##0,"k"', "1234567"),
+        (1.5, "[h]:mm", "36:00:00"),
+    ],
+)
+def test_a_number_is_read_as_its_format_shows_it(number, code, shown):
+    file = io.BytesIO()
+    with Workbook(file, {"in_memory": True}) as book:
+        book.add_worksheet("Empty")
+        sheet = book.add_worksheet()
+        sheet.write("Z3", "Label")
+        sheet.write("AB3", number, book.add_format({"num_format": code}))
+    assert read(file.getvalue(), ".xlsx").text == f"| Label | {shown} |"
+
+
+def test_a_sheet_s_header_text_boxes_and_footer_are_read():
+    file = io.BytesIO()
+    with Workbook(file, {"in_memory": True}) as book:
+        sheet = book.add_worksheet()
+        sheet.write_row(0, 0, ["Total", 5])
+        sheet.set_header('&L&"Arial,Bold"&14Holz && Co&R&P')
+        sheet.set_footer("&CIBAN DE89")
+        sheet.insert_textbox("D1", "Mill Road 1")
+    assert read(file.getvalue(), ".xlsx").text == "Holz & Co\nMill Road 1\n| Total | 5 |\nIBAN DE89"
+
+
+def test_a_formula_that_a_program_saved_as_0_is_never_read_as_0():
+    with pytest.raises(Unreadable, match="cell C3 has no saved result"):
+        read(xlsx(Sheet=[["Total", "=1+1"]]), ".xlsx")

@@ -113,3 +113,10 @@ def test_too_many_scanned_pages_are_refused_before_any_is_read(monkeypatch):
     monkeypatch.delattr(scans, "read_scan")
     with pytest.raises(Unreadable, match="scanned pages are over the limit"):
         read(pdf(scan, scan), ".pdf")
+
+
+def test_a_tiff_s_thumbnail_is_no_page():
+    thumbnail = picture().reduce(2)
+    thumbnail.encoderinfo = {"tiffinfo": {254: 1}}
+    data = saved(picture(), "TIFF", save_all=True, append_images=[thumbnail])
+    assert cells(read(data, ".tif")) == ROWS

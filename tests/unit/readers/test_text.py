@@ -103,8 +103,8 @@ def test_an_html_table_keeps_its_columns_across_spans():
 
 
 def test_a_table_that_arranges_the_page_is_no_grid():
-    inner = "<table><tr><td>a<td>b</table>"
-    assert html(f"<table><tr><td>Head<td>{inner}</table>") == "Head\n| a | b |"
+    inner = "<table><tr><td>a<td>b<tr><td>c<td>d</table>"
+    assert html(f"<table><tr><td>Head<td>{inner}</table>") == "Head\n| a | b |\n| c | d |"
 
 
 @pytest.mark.parametrize("format", [".xls", ".doc", ".pdf", ""])
@@ -127,3 +127,39 @@ def test_xml_entities_are_never_expanded(tmp_path):
     for entity in ('"many"', f'SYSTEM "{(tmp_path / "other").as_uri()}"'):
         with pytest.raises(Unreadable, match="entities"):
             read(f"<!DOCTYPE a [<!ENTITY e {entity}>]><a>&e;</a>".encode(), ".xml")
+
+
+@pytest.mark.parametrize(
+    ("markup", "shown"),
+    [
+        ("<s>100</s>80", "~~100~~ 80"),
+        ("$12<sup>99</sup>", "$12 99"),
+        ("<span class=count>2</span><span class=price>5.00</span>", "2 5.00"),
+        ("<span lang=en>1</span><span lang=de>18.00</span>", "118.00"),
+        ("<p hidden style='display:none'><b hidden>a</b></p><p>b", "b"),
+    ],
+)
+def test_figures_that_a_browser_shows_apart_are_not_joined(markup, shown):
+    assert html(markup) == shown
+
+
+def test_a_table_within_a_cell_leaves_the_other_rows_whole():
+    inner = "<table><tr><td>Oak<td>shelf</table>"
+    assert html(f"<table><tr><td>Ash<td>1<tr><td>{inner}<td>2") == "| Ash | 1 |\n| Oak shelf | 2 |"
+
+
+@pytest.mark.parametrize(
+    ("written", "shown"),
+    [
+        ('Id,Sum\n="007",5', "| Id | Sum |\n| 007 | 5 |"),
+        ("Sum\n1,5\n-2,25\n", "Sum\n1,5\n-2,25"),
+        ('Item,Sum\n"24" screen,5', "| Item | Sum |\n| 24 screen | 5 |"),
+    ],
+)
+def test_a_csv_is_read_as_a_spreadsheet_would(written, shown):
+    assert read(written.encode(), ".csv").text == shown
+
+
+def test_two_stray_quotation_marks_do_not_swallow_the_rows_between_them():
+    with pytest.raises(Unreadable, match="row 2 opens a quotation mark"):
+        read(b'Item,Sum\n"Big,2\nOak,3\n"Small,4\n', ".csv")

@@ -5,6 +5,7 @@ import io
 import re
 from collections import Counter
 from contextlib import suppress
+from functools import partial
 
 from doctriage_shared.content import Content
 from doctriage_shared.errors import Unreadable
@@ -15,6 +16,10 @@ from doctriage_workers.readers.text import decode
 # A tie goes to the earlier one, since values hold commas more often than tabs.
 _SEPARATORS = "\t;|,"
 _DECLARED = re.compile(r'"?sep=([^"\n])"?\n', re.IGNORECASE)
+# Under a heading without a comma, "1,5" is one number.
+_ONE_COLUMN = re.compile(r"[^\n,;|]*(?:\n++-?[\d. ]++(?:,\d++)?)++\n*")
+# How exports keep a spreadsheet from dropping leading zeros.
+_AS_TEXT = re.compile(r'\A="([^"]*)"\Z')
 _SAMPLE = 65_536
 
 csv.field_size_limit(MAX_CHARACTERS)
@@ -25,10 +30,18 @@ def read(data: bytes) -> Content:
     if declared := _DECLARED.match(text):
         text, separator = text[declared.end() :], declared[1]
     else:
-        separator = max(_SEPARATORS, key=lambda separator: _even_rows(text[:_SAMPLE], separator))
-        if not _even_rows(text[:_SAMPLE], separator):
-            separator = "\t"
-    return Content("\n".join(grid(_rows(text, separator))))
+        separator = _separator(text[:_SAMPLE])
+    rows = _rows(text, separator)
+    if '="' in text:
+        rows = [[_AS_TEXT.sub(r"\1", cell) for cell in row] for row in rows]
+    return Content("\n".join(grid(rows)))
+
+
+def _separator(sample: str) -> str:
+    """A tab, too, for a file of one column."""
+    counts = {each: _even_rows(sample, each) if each in sample else 0 for each in _SEPARATORS}
+    best = max(counts, key=counts.__getitem__)
+    return best if counts[best] and not _ONE_COLUMN.fullmatch(sample) else "\t"
 
 
 def _even_rows(sample: str, separator: str) -> int:
@@ -41,9 +54,12 @@ def _even_rows(sample: str, separator: str) -> int:
 
 
 def _rows(text: str, separator: str) -> list[list[str]]:
-    # An open quote swallows every later row without complaint, and so it swallows this one.
-    lines = io.StringIO(text + "\n\nend")
-    *rows, last = csv.reader(lines, delimiter=separator, skipinitialspace=True)
-    if last != ["end"]:
-        raise Unreadable(f"row {len(rows) + 1} opens a quotation mark that is never closed")
+    split = partial(csv.reader, delimiter=separator, skipinitialspace=True)
+    with suppress(csv.Error):
+        return list(split(io.StringIO(text), strict=True))
+    # A stray quotation mark does no harm, unless it swallows the rows that follow.
+    rows = list(split(io.StringIO(text + "\n")))
+    for number, row in enumerate(rows, 1):
+        if any("\n" in cell for cell in row):
+            raise Unreadable(f"row {number} opens a quotation mark that is never closed")
     return rows

@@ -111,6 +111,8 @@ def _causes() -> Iterator[None]:
 def _attached(data: bytes, format: str, name: str) -> tuple[str, Content]:
     """A part of an email, under its heading. One that cannot be read may be the whole point."""
     try:
+        if name and not data:
+            raise Unreadable("the file is empty")
         return f"Attachment: {name}\n" if name else "", _read(data, format)
     except Unreadable as error:
         raise Unreadable(f"attachment {name}: {error}") from error

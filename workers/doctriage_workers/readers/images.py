@@ -4,7 +4,8 @@ import io
 import math
 import warnings
 
-from PIL import Image, ImageOps
+from PIL import Image, ImageOps, ImageSequence
+from PIL.TiffImagePlugin import TiffImageFile
 
 from doctriage_shared.content import Content
 from doctriage_shared.errors import Unreadable
@@ -14,32 +15,41 @@ from doctriage_workers.readers.printed import typeset
 
 # Pillow knows dozens more, and hands some to other programs.
 _FORMATS = ("JPEG", "PNG", "TIFF", "WEBP", "GIF", "BMP")
+_SUBFILE_TYPE = 254
+_THUMBNAIL = 1
 _TOO_LARGE = f"the image has over {MAX_PIXELS // 10**6} million pixels: scale it down"
 
 
 def read(data: bytes) -> Content:
     file = _open(data)
     scans.require_ocr("an image has no text layer")
-    count = _page_count(file)
-    check_scanned(count)
-    return typeset(scans.read_scan(_page(file, index, scans.OCR_PIXELS)) for index in range(count))
+    pages = (_page(file, frame, scans.OCR_PIXELS) for frame in _frames(file))
+    return typeset(map(scans.read_scan, pages))
 
 
 def render(data: bytes, index: int, turn: float) -> bytes:
-    return scans.as_jpeg(_page(_open(data), index, scans.JPEG_PIXELS), turn)
+    file = _open(data)
+    return scans.as_jpeg(_page(file, _frames(file)[index], scans.JPEG_PIXELS), turn)
 
 
 def count_pages(data: bytes) -> int:
-    return _page_count(_open(data))
+    return len(_frames(_open(data)))
 
 
 def count_pixels(data: bytes) -> int:
     return math.prod(_open(data).size)
 
 
-def _page_count(file: Image.Image) -> int:
-    # Other formats' further frames are animation, or a phone's previews and depth maps.
-    return getattr(file, "n_frames", 1) if file.format == "TIFF" else 1
+def _frames(file: Image.Image) -> list[int]:
+    """Those that are pages. In other formats, further ones are animation or a phone's previews."""
+    if not isinstance(file, TiffImageFile):
+        return [0]
+    frames = []
+    for frame, _ in enumerate(ImageSequence.Iterator(file)):
+        if not file.tag_v2.get(_SUBFILE_TYPE, 0) & _THUMBNAIL:
+            frames.append(frame)
+            check_scanned(len(frames))
+    return frames or [0]
 
 
 def _open(data: bytes) -> Image.Image:
@@ -57,9 +67,9 @@ def _check_size(file: Image.Image) -> None:
         raise Unreadable(_TOO_LARGE)
 
 
-def _page(file: Image.Image, index: int, pixels: int) -> Image.Image:
+def _page(file: Image.Image, frame: int, pixels: int) -> Image.Image:
     """A page in RGB as a viewer shows it, with at most so many pixels."""
-    file.seek(index)
+    file.seek(frame)
     _check_size(file)
     shrink = max(int(math.sqrt(file.width * file.height / pixels)), 1)
     # A JPEG can be decoded at a fraction of its size, in a fraction of the memory.

@@ -67,4 +67,4 @@ def kind_of(data: bytes, format: str) -> Kind:
     for kind, pattern in _OPENINGS.items():
         if pattern.match(opening):
             return kind
-    return named or "text"
+    return named or ("pdf" if b"%PDF-" in head else "text")

@@ -10,10 +10,12 @@ from PIL import Image
 
 from doctriage_workers.readers.ocr_engine import Floats, Reading, find_lines, read_line, sides
 from doctriage_workers.readers.printed import Sheet, Word
+from doctriage_workers.readers.scripts import read_lines
 from doctriage_workers.readers.skew import sags_of, skew_of
 
 _MIN_CONFIDENCE = 0.5
 _SURE = 0.95
+_LEGIBLE = 0.9
 # No single character is this many times as tall as it is wide.
 _UPRIGHT = 3
 _TEXT_POINTS = 11.0
@@ -32,21 +34,29 @@ def recognise(image: Image.Image, points_per_pixel: float | None = None) -> Shee
     if not len(lines):
         scale = points_per_pixel or 1.0
         return Sheet(image.width * scale, image.height * scale, (), (), True, 90 * quarters)
+    widths, heights = sides(lines)
+    is_aside = heights > _UPRIGHT * widths
+    found = read_lines(image, lines[~is_aside])
+    if found.is_upside_down:
+        image, quarters = image.rotate(180), quarters + 2
+        lines = np.roll(np.array(image.size) - lines, 2, axis=1)
+    readings = iter(found.readings)
     skew = round(skew_of(image, lines), 2)
     cos, sin = math.cos(math.radians(skew)), math.sin(math.radians(skew))
     rotation = np.array([[cos, -sin], [sin, cos]])
     size = np.array(image.size) @ np.abs(rotation)
-    scale = points_per_pixel or _TEXT_POINTS / (_INKED * float(np.median(sides(lines)[1])))
+    scale = points_per_pixel or _TEXT_POINTS / (_INKED * float(np.median(heights)))
     levelled = ((lines - np.array(image.size) / 2) @ rotation + size / 2) * scale
     words: list[Word] = []
     asides: list[list[Word]] = []
-    for corners, placed, sag in zip(lines, levelled, sags_of(levelled), strict=True):
-        if math.dist(corners[0], corners[3]) > _UPRIGHT * math.dist(corners[0], corners[1]):
-            asides += _aside(image, corners, placed)
+    for at, (placed, sag) in enumerate(zip(levelled, sags_of(levelled), strict=True)):
+        if is_aside[at]:
+            asides += _aside(image, lines[at], placed)
         else:
-            words += _words(read_line(image, corners), placed, sag)
+            words += _words(next(readings), placed, sag)
     width, height = (size * scale).tolist()
-    return Sheet(width, height, words, asides, True, round((90 * quarters + skew) % 360, 2))
+    turn = round((90 * quarters + skew) % 360, 2)
+    return Sheet(width, height, words, asides, True, turn, found.unread)
 
 
 def _quarters(image: Image.Image, lines: Floats) -> int:
@@ -58,9 +68,11 @@ def _quarters(image: Image.Image, lines: Floats) -> int:
     longest = np.argsort(heights - widths if quarters == 0 else widths - heights)
     sample = np.roll(lines[longest[: len(lines) // 2 + 1][:: len(lines) // 8 + 1]], -quarters, 1)
     as_found = _confidence(image, sample)
-    if as_found < _SURE and _confidence(image, np.roll(sample, 2, axis=1)) > as_found + 0.05:
-        return quarters + 2
-    return quarters
+    if as_found >= _SURE:
+        return quarters
+    turned = _confidence(image, np.roll(sample, 2, axis=1))
+    # A script that the model lacks reads badly both ways up, and by chance better the wrong way.
+    return quarters + 2 * (turned > as_found + (0.05 if turned > _LEGIBLE else 0.3))
 
 
 def _confidence(image: Image.Image, lines: Floats) -> float:

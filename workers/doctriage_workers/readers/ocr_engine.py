@@ -52,13 +52,18 @@ def sides(lines: Floats) -> tuple[Floats, Floats]:
     )
 
 
-def read_line(image: Image.Image, corners: Floats) -> Reading:
+def strip_of(image: Image.Image, corners: Floats) -> Image.Image:
+    """A line cut out and levelled."""
     width, height = math.dist(corners[0], corners[1]), math.dist(corners[0], corners[3])
     size = (max(round(width), 1), max(round(height), 1))
     quad = corners[[0, 3, 2, 1]].ravel().tolist()
-    strip = image.transform(
+    return image.transform(
         size, Image.Transform.QUAD, quad, Image.Resampling.BICUBIC, fillcolor="white"
     )
+
+
+def read_line(image: Image.Image, corners: Floats) -> Reading:
+    strip = strip_of(image, corners)
     reading = _read_strip(strip, 1)
     if max(map(len, reading.text.split()), default=0) >= _LONG_WORD:
         # The model misses fewer spaces in a narrower strip, but may lose one of a doubled digit.
@@ -86,6 +91,12 @@ def _bgr(image: Image.Image) -> NDArray[np.uint8]:
 @cache
 def _engine() -> Any:
     os.environ["ORT_DISABLE_TELEMETRY"] = "1"
+    try:
+        import cv2  # noqa: F401
+    except ImportError as error:
+        raise Unreadable(
+            f"OCR cannot load OpenCV ({error}): on a slim Linux, install libgl1 and libglib2.0-0"
+        ) from None
     import rapidocr
 
     return rapidocr.RapidOCR(

@@ -5,7 +5,7 @@ from zipfile import BadZipFile, ZipFile
 
 from doctriage_shared.content import Content
 from doctriage_shared.errors import Unreadable
-from doctriage_workers.readers import docx, spreadsheets
+from doctriage_workers.readers import docx, spreadsheets, xlsx
 from doctriage_workers.readers.kinds import OLE
 from doctriage_workers.readers.limits import MAX_UNPACKED_BYTES
 
@@ -33,8 +33,7 @@ def read(data: bytes) -> Content:
     if any(docx.BODY.fullmatch(name) for name in names):
         return docx.read(archive)
     if any(name.startswith("xl/") for name in names):
-        spreadsheets.check_calculated(archive)
-        return spreadsheets.read(data)
+        return spreadsheets.read(data, xlsx.Xlsx(archive) if xlsx.BOOK in names else None)
     if "mimetype" in names and b"spreadsheet" in archive.read("mimetype"):
         return spreadsheets.read(data)
     if "mimetype" in names or "[Content_Types].xml" in names:

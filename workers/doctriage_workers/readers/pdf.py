@@ -1,7 +1,7 @@
 """PDF files. A page is read from its text layer if it has a sound one, and otherwise by OCR."""
 
 import math
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import closing, contextmanager, suppress
 from threading import RLock
 from typing import TYPE_CHECKING, Any, NamedTuple
@@ -13,9 +13,12 @@ from msgspec.structs import replace
 from doctriage_shared.content import Content
 from doctriage_shared.errors import Unreadable
 from doctriage_workers.readers import scans
+from doctriage_workers.readers.drawing import Drawing
+from doctriage_workers.readers.filled import flattened, with_entries
 from doctriage_workers.readers.garbage import soundness
-from doctriage_workers.readers.limits import check_pages, check_scanned
-from doctriage_workers.readers.printed import Sheet, Word, typeset
+from doctriage_workers.readers.hidden import shown_sheet
+from doctriage_workers.readers.limits import MAX_ILLUSTRATED_PAGES, check_pages, check_scanned
+from doctriage_workers.readers.printed import Sheet, Word, lines_of, typeset
 from doctriage_workers.readers.text_layer import TextLayer
 
 if TYPE_CHECKING:
@@ -29,17 +32,23 @@ _PICTURE_SHARE = 0.15
 # Letters turned into outlines are this many curves and more.
 _OUTLINE_SEGMENTS = 3_000
 _MAX_DPI = 300
-_FILLED_IN = (raw.FPDF_ANNOT_WIDGET, raw.FPDF_ANNOT_FREETEXT)
+_PAPER = 180
+_MOSTLY = 0.6
+_NOTHING = Sheet(0, 0, ())
 
 # pdfium is not thread-safe, even across documents.
 _lock = RLock()
 
 
 class _Scan(NamedTuple):
-    """A page that waits for OCR, with what is sound in its text layer."""
+    """A page that waits for OCR, with what is sound in its text layer.
+
+    A page full of text that also has a picture can do without.
+    """
 
     number: int
     known: Sheet
+    is_needed: bool = True
 
 
 def read(data: bytes) -> Content:
@@ -48,13 +57,20 @@ def read(data: bytes) -> Content:
         embedded = _embedded_invoice(document)
         # Every page is looked at before the first is scanned, so that a refusal comes at once.
         looked = [_look(document, index) for index in range(len(document))]
-        check_scanned(sum(isinstance(page, _Scan) for page in looked))
+        waiting = [page for page in looked if isinstance(page, _Scan)]
+        check_scanned(sum(page.is_needed for page in waiting))
+        spare = [page for page in waiting if not page.is_needed]
+        for page in spare[MAX_ILLUSTRATED_PAGES if spare and scans.has_ocr() else 0 :]:
+            looked[page.number] = replace(page.known, poor=True)
         sheets = (_scanned(document, page) if isinstance(page, _Scan) else page for page in looked)
-        return replace(typeset(sheets), embedded=embedded)
+        content = typeset(sheets)
+        if len(looked) == 1 and _is_portfolio(document, data, content.text):
+            raise Unreadable("the PDF is a portfolio: save the files in it, and give those")
+        return replace(content, embedded=embedded)
 
 
 def render(data: bytes, index: int, turn: float) -> bytes:
-    with _opened(data) as document, closing(_page(document, index)) as page:
+    with _opened(data) as document, closing(flattened(document, index)[0]) as page:
         return scans.as_jpeg(_picture(page, scans.JPEG_PIXELS), turn)
 
 
@@ -78,69 +94,81 @@ def _opened(data: bytes) -> Iterator[pdfium.PdfDocument]:
                 raise Unreadable("the PDF is cut off: get a new copy")
             if document.get_formtype() == raw.FORMTYPE_XFA_FULL:
                 raise Unreadable("the PDF is a dynamic XFA form: print it to a new PDF")
-            if document.get_formtype() == raw.FORMTYPE_ACRO_FORM:
+            if document.get_formtype() != raw.FORMTYPE_NONE:
                 document.init_forms()
             yield document
 
 
-def _page(document: pdfium.PdfDocument, index: int) -> pdfium.PdfPage:
-    """The page, with what was typed into its form or onto it made part of its text."""
-    page = document[index]
-    if any(kind in _FILLED_IN for kind in _annotations(page)):
-        raw.FPDFPage_Flatten(page, raw.FLAT_NORMALDISPLAY)
-        page.close()
-        return document[index]
-    return page
-
-
-def _annotations(page: pdfium.PdfPage) -> Iterator[int]:
-    for index in range(raw.FPDFPage_GetAnnotCount(page)):
-        annotation = raw.FPDFPage_GetAnnot(page, index)
-        kind = raw.FPDFAnnot_GetSubtype(annotation)
-        raw.FPDFPage_CloseAnnot(annotation)
-        yield kind
-
-
 def _look(document: pdfium.PdfDocument, index: int) -> Sheet | _Scan:
-    with closing(_page(document, index)) as page:
+    page, entries = flattened(document, index)
+    with closing(page):
         layer = TextLayer(page)
         state = soundness(layer.text, layer.lost_share())
         if state == "garbage":
             scans.require_ocr(f"the text layer of page {index + 1} is garbage")
-            return _Scan(index, Sheet(0, 0, ()))
-        sheet = replace(layer.sheet(), poor=state == "doubtful")
-        count = len(sheet.words)
-        if count and layer.is_invisible():
-            return replace(sheet, poor=True)
-        if count >= _FEW_WORDS:
+            return _Scan(index, _NOTHING)
+        drawing, is_invisible = Drawing(page, layer.leading_objects()), layer.is_invisible()
+        sheet = shown_sheet(page, layer) if drawing.suspects and not is_invisible else layer.sheet()
+        poor = state == "doubtful" or is_invisible or drawing.has_earlier_ocr
+        sheet = replace(with_entries(sheet, entries, layer), poor=poor)
+        if len(sheet.words) >= _FEW_WORDS:
+            is_pasted = _has_pasted_text(page, sheet, map(layer.place, drawing.pictures))
+            return _Scan(index, sheet, is_needed=False) if is_pasted else sheet
+        return _with_few_words(page, index, sheet, drawing, is_invisible)
+
+
+def _with_few_words(
+    page: pdfium.PdfPage, index: int, sheet: Sheet, drawing: Drawing, is_invisible: bool
+) -> Sheet | _Scan:
+    count = len(sheet.words)
+    share = sum(picture.size for picture in drawing.pictures) / math.prod(page.get_size())
+    if drawing.curves > (_OUTLINE_SEGMENTS if count else _OUTLINE_SEGMENTS / 10):
+        share = 1.0
+    if share < _PICTURE_SHARE and (count or not share):
+        return sheet
+    if is_invisible:
+        # An earlier OCR that found next to nothing.
+        return _Scan(index, _NOTHING) if count < _STAMP_WORDS and scans.has_ocr() else sheet
+    if count < _STAMP_WORDS and share >= _SCAN_SHARE:
+        if not count and _is_blank(page):
             return sheet
-        share = _pictured_share(page)
-        if share < _PICTURE_SHARE and (count or not share):
-            return sheet
-        if count < _STAMP_WORDS and share >= _SCAN_SHARE:
-            if not count and _is_blank(page):
-                return sheet
-            scans.require_ocr(f"page {index + 1} has no text layer")
-        return _Scan(index, sheet) if scans.has_ocr() else replace(sheet, poor=True)
+        scans.require_ocr(f"page {index + 1} has no text layer")
+    return _Scan(index, sheet) if scans.has_ocr() else replace(sheet, poor=True)
 
 
-def _pictured_share(page: pdfium.PdfPage) -> float:
-    """How much of the page is pictures. Outlined letters count as a picture of all of it."""
-    area = 0.0
-    segments = 0
-    for part in page.get_objects((raw.FPDF_PAGEOBJ_IMAGE, raw.FPDF_PAGEOBJ_PATH)):
-        if part.type == raw.FPDF_PAGEOBJ_PATH:
-            # A rule or a frame has five segments at most.
-            segments += max(raw.FPDFPath_CountSegments(part) - 5, 0)
-        else:
-            area += _area(part)
-    return 1.0 if segments > _OUTLINE_SEGMENTS else area / math.prod(page.get_size())
+def _has_pasted_text(page: pdfium.PdfPage, sheet: Sheet, pictures: Iterable[Word]) -> bool:
+    """Whether a picture looks like a table or a scan: large, and mostly paper, unlike a photo."""
+    bare = [box for box in pictures if _is_large_and_bare(box, sheet)]
+    if not bare:
+        return False
+    grey = _picture(page, 300_000).convert("L").rotate(sheet.turn, expand=True)
+    scale = grey.width / sheet.width
+    for box in bare:
+        levels = grey.crop(_pixels(box, scale, grey)).histogram()
+        if _MOSTLY * sum(levels) < sum(levels[_PAPER:]) < sum(levels):
+            return True
+    return False
 
 
-def _area(part: pdfium.PdfObject) -> float:
-    """An image fills the unit square, as stretched by itself and by each form that holds it."""
-    a, b, c, d, _, _ = part.get_matrix().get()
-    return float(abs(a * d - b * c)) * (_area(part.container) if part.container else 1)
+def _is_large_and_bare(box: Word, sheet: Sheet) -> bool:
+    """A letterhead has the page's text on it."""
+    share = (box.right - box.left) * (box.bottom - box.top) / (sheet.width * sheet.height)
+    if share < _PICTURE_SHARE:
+        return False
+    words = list(filter(box.holds, sheet.words))
+    return len(words) < _STAMP_WORDS or (share > _SCAN_SHARE and _is_band(words, sheet))
+
+
+def _pixels(box: Word, scale: float, picture: "Image") -> tuple[int, int, int, int]:
+    """The part of the box that is in the picture."""
+    edges = zip((box.left, box.top, box.right, box.bottom), picture.size * 2, strict=True)
+    left, top, right, bottom = (min(max(round(edge * scale), 0), most) for edge, most in edges)
+    return left, top, right, bottom
+
+
+def _is_band(words: list[Word], sheet: Sheet) -> bool:
+    """Whether they keep to the top and the foot, as a stamp that is added to a scan does."""
+    return {int(10 * word.top / sheet.height) for word in words} <= {0, 9}
 
 
 def _is_blank(page: pdfium.PdfPage) -> bool:
@@ -155,14 +183,29 @@ def _picture(page: pdfium.PdfPage, pixels: int) -> "Image":
 
 
 def _scanned(document: pdfium.PdfDocument, scan: _Scan) -> Sheet:
-    with closing(_page(document, scan.number)) as page:
-        picture = _picture(page, scans.OCR_PIXELS)
-        seen = scans.read_scan(picture, page.get_width() / picture.width)
     known = scan.known
-    if not known.words or seen.turn != known.turn:
+    with closing(flattened(document, scan.number)[0]) as page:
+        picture = _picture(page, scans.OCR_PIXELS)
+        scale = picture.width / page.get_width()
+    if not scan.is_needed:
+        picture = _blanked(picture.rotate(known.turn, expand=True), known.words, scale)
+    seen = scans.read_scan(picture, 1 / scale)
+    if scan.is_needed and (not known.words or seen.turn != known.turn):
         return seen
     more = [word for word in seen.words if not _lies_over(word, known.words)]
-    return replace(known, words=[*known.words, *more], poor=known.poor or bool(more))
+    poor = known.poor or bool(more) or seen.unread
+    if not scan.is_needed and seen.turn:
+        # The picture lies askew of the text, so its lines follow the page's own.
+        return replace(known, asides=[*known.asides, *lines_of(seen.words)], poor=poor)
+    unread = seen.unread and len(known.words) < _STAMP_WORDS
+    return replace(known, words=[*known.words, *more], poor=poor, unread=unread)
+
+
+def _blanked(picture: "Image", words: Sequence[Word], scale: float) -> "Image":
+    """Without the words that are known already, which would take OCR most of its time."""
+    for word in words:
+        picture.paste("white", _pixels(word, scale, picture))
+    return picture
 
 
 def _lies_over(word: Word, others: Sequence[Word]) -> bool:
@@ -171,6 +214,13 @@ def _lies_over(word: Word, others: Sequence[Word]) -> bool:
         other.top < middle < other.bottom and other.left < word.right and word.left < other.right
         for other in others
     )
+
+
+def _is_portfolio(document: pdfium.PdfDocument, data: bytes, cover: str) -> bool:
+    """Its one page only asks for another viewer. The key that says so may be compressed."""
+    files = map(document.get_attachment, range(document.count_attachments()))
+    holds_pdfs = any(file.get_name().lower().endswith(".pdf") for file in files)
+    return holds_pdfs and (b"/Collection" in data or "portfolio" in cover.lower())
 
 
 def _embedded_invoice(document: pdfium.PdfDocument) -> dict[str, Any] | None:

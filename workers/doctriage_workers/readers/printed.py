@@ -35,6 +35,13 @@ class Word(Struct, gc=False):
     bottom: float
     sag: float = 0.0
 
+    def holds(self, other: "Word") -> bool:
+        """Whether the other's middle is in this box."""
+        return (
+            self.top < (other.top + other.bottom) / 2 < self.bottom
+            and self.left < (other.left + other.right) / 2 < self.right
+        )
+
 
 class Sheet(Struct, frozen=True):
     """One page's words. `asides` are lines that run another way, such as up the margin."""
@@ -45,6 +52,7 @@ class Sheet(Struct, frozen=True):
     asides: Sequence[list[Word]] = ()
     poor: bool = False
     turn: float = 0.0
+    unread: bool = False
 
 
 def typeset(sheets: Iterable[Sheet]) -> Content:
@@ -54,7 +62,7 @@ def typeset(sheets: Iterable[Sheet]) -> Content:
     start = 0
     for sheet in sheets:
         width, height = round(sheet.width, 1), round(sheet.height, 1)
-        pages.append(Page(start, width, height, sheet.poor, sheet.turn))
+        pages.append(Page(start, width, height, sheet.poor, sheet.turn, sheet.unread))
         texts.append(_page_text(sheet, start, boxes))
         start += len(texts[-1]) + 1
     return Content("\n".join(texts), tuple(pages), tuple(boxes))
@@ -85,7 +93,7 @@ def _spaced_lines(sheet: Sheet) -> Iterator[list[tuple[int, Word]]]:
     if words:
         margin, unit = _grid(words)
         above = None
-        for line in _lines(words):
+        for line in lines_of(words):
             first = line[0]
             if above and first.top - above.bottom > _PARAGRAPH_GAP * (above.bottom - above.top):
                 yield []
@@ -112,11 +120,8 @@ def _without_watermark(words: Sequence[Word]) -> tuple[Sequence[Word], list[Word
 def _covers_some(large: Word, words: list[Word]) -> bool:
     """A font's box is taller than its letters, so only the middle half of it counts."""
     inset = (large.bottom - large.top) / 4
-    return any(
-        large.top + inset < (word.top + word.bottom) / 2 < large.bottom - inset
-        and large.left < (word.left + word.right) / 2 < large.right
-        for word in words
-    )
+    middle = Word("", large.left, large.top + inset, large.right, large.bottom - inset)
+    return any(map(middle.holds, words))
 
 
 def _grid(words: Sequence[Word]) -> tuple[float, float]:
@@ -129,7 +134,7 @@ def _grid(words: Sequence[Word]) -> tuple[float, float]:
     return margin, max(0.9 * widths[len(widths) // 3], span / _MAX_COLUMNS, 0.1)
 
 
-def _lines(words: Sequence[Word]) -> Iterator[list[Word]]:
+def lines_of(words: Sequence[Word]) -> Iterator[list[Word]]:
     """Printed lines from the top down, each from left to right."""
     line: list[Word] = []
     middle = height = 0.0
@@ -142,7 +147,8 @@ def _lines(words: Sequence[Word]) -> Iterator[list[Word]]:
             # Beside a headline, lines of small print must stay apart.
             middle, height = own_middle, own_height
         line.append(word)
-    yield from _untangled(line)
+    if line:
+        yield from _untangled(line)
 
 
 def _untangled(line: list[Word]) -> Iterator[list[Word]]:

@@ -16,7 +16,10 @@ CHILD = "doctriage_workers.readers.child"
 
 _START_SECONDS = 120
 # A process that parses strangers' files has no use for keys or database passwords.
-_INHERITED = ("PATH", "HOME", "TMPDIR", "LANG", "LC_", "LD_", "DYLD_", "PYTHON", "FONTCONFIG")
+_INHERITED = (
+    *("PATH", "HOME", "TMPDIR", "LANG", "LC_", "LD_", "DYLD_"),
+    *("PYTHON", "FONTCONFIG", "TESSDATA_PREFIX"),
+)
 _SETTINGS = {"OMP_NUM_THREADS": "1", "OPENBLAS_NUM_THREADS": "1", "MALLOC_ARENA_MAX": "2"}
 
 

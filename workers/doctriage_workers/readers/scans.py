@@ -7,6 +7,7 @@ from importlib.util import find_spec
 from typing import TYPE_CHECKING
 
 from doctriage_shared.errors import Unreadable
+from doctriage_shared.extras import how_to_install
 from doctriage_workers.readers.printed import Sheet
 
 if TYPE_CHECKING:
@@ -25,7 +26,7 @@ def has_ocr() -> bool:
 
 def require_ocr(cause: str) -> None:
     if not has_ocr():
-        raise Unreadable(f"{cause}: install doctriage[ocr]")
+        raise Unreadable(f"{cause}: {how_to_install('ocr')}")
 
 
 def read_scan(image: "Image", points_per_pixel: float | None = None) -> Sheet:

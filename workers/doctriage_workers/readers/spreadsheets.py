@@ -2,10 +2,8 @@
 
 import datetime
 import io
-import re
 from collections.abc import Iterator
-from decimal import Decimal
-from zipfile import ZipFile
+from typing import Any
 
 from python_calamine import (
     CalamineError,
@@ -19,63 +17,57 @@ from python_calamine import (
 from doctriage_shared.content import Content
 from doctriage_shared.errors import Unreadable
 from doctriage_workers.readers.grid import grid
+from doctriage_workers.readers.number_formats import plain
+from doctriage_workers.readers.xlsx import Dressing, Xlsx
 
-_LOOKS_GROUPED = re.compile(r"-?[1-9]\d{0,2}\.\d{3}")
-# A formula whose result is the empty string has t="str".
-_UNCALCULATED = re.compile(
-    rb'<c r="(\w+)"(?![^<>]*t="str")[^<>]*><f[^<>]*>[^<]*</f>(?:<v ?/>|<v></v>)?</c>'
-)
+_UNDRESSED = Dressing({}, [], [])
 
 
-def read(data: bytes) -> Content:
+def read(data: bytes, xlsx: Xlsx | None = None) -> Content:
     try:
         book = CalamineWorkbook.from_filelike(io.BytesIO(data))
     except PasswordError:
         raise Unreadable("the file needs a password: save a copy without one") from None
-    shown = (
-        sheet.name
-        for sheet in book.sheets_metadata
-        if sheet.typ == SheetTypeEnum.WorkSheet and sheet.visible == SheetVisibleEnum.Visible
-    )
-    grids = {name: text for name in shown if (text := "\n".join(grid(_rows(book, name))))}
+    grids = {}
+    for sheet in book.sheets_metadata:
+        if sheet.typ == SheetTypeEnum.WorkSheet and sheet.visible == SheetVisibleEnum.Visible:
+            dressing = xlsx.dressing(sheet.name) if xlsx else _UNDRESSED
+            cells = grid(_rows(book, sheet.name, dressing))
+            if text := "\n".join([*dressing.above, *cells, *dressing.below]):
+                grids[sheet.name] = text
     if len(grids) == 1:
         return Content(grids.popitem()[1])
     return Content("\n\n".join(f"# {name}\n{text}" for name, text in grids.items()))
 
 
-def check_calculated(archive: ZipFile) -> None:
-    """Programs write formulas without their results, which would be read as empty cells."""
-    for name in archive.namelist():
-        is_sheet = name.startswith("xl/worksheets/") and name.endswith(".xml")
-        if is_sheet and (found := _UNCALCULATED.search(archive.read(name))):
-            raise Unreadable(
-                f"the formula in cell {found[1].decode()} has no saved result: "
-                "open the file in a spreadsheet program and save it"
-            )
-
-
-def _rows(book: CalamineWorkbook, name: str) -> Iterator[list[str]]:
+def _rows(book: CalamineWorkbook, name: str, dressing: Dressing) -> Iterator[list[str]]:
     try:
         sheet = book.get_sheet_by_name(name, load_merged_cells=False)
     except CalamineError as error:
         if "limit" not in str(error):
             raise
         raise Unreadable("a sheet spans too many cells: clear those far from its table") from None
-    for row in sheet.iter_rows(preserve_errors=True):
+    # The rows come from the sheet's first, and their cells from the first column in use.
+    first = sheet.start[1] if sheet.start else 0
+    rows: Iterator[list[Any]] = sheet.iter_rows(preserve_errors=True)
+    for number, row in enumerate(rows):
+        for column, format in dressing.formats.get(number, {}).items():
+            if 0 <= (at := column - first) < len(row) and type(row[at]) in (int, float):
+                row[at] = format.show(row[at])
         yield [cell if isinstance(cell, str) else _written(cell) for cell in row]
 
 
 def _written(cell: object) -> str:
     match cell:
+        case float():
+            return plain(cell)
         case bool():
             return str(cell).upper()
-        case float():
-            # Spreadsheets keep 15 digits; the rest is the noise of binary fractions.
-            text = format(Decimal(f"{cell:.15g}"), "f")
-            # 1.234 could be taken for a thousand and more, and 1.2340 cannot.
-            return f"{text}0" if _LOOKS_GROUPED.fullmatch(text) else text
         case datetime.datetime() if cell.time() == datetime.time():
             return str(cell.date())
+        case datetime.timedelta():
+            minutes, seconds = divmod(round(abs(cell.total_seconds())), 60)
+            return f"{'-' * (cell.days < 0)}{minutes // 60}:{minutes % 60:02}:{seconds:02}"
         case CellError():
             return cell.value
     return str(cell)

@@ -12,6 +12,7 @@ from itertools import chain
 import pypdfium2 as pdfium
 import pypdfium2.raw as raw
 
+from doctriage_workers.readers.drawing import Area, unchecked
 from doctriage_workers.readers.garbage import marked
 from doctriage_workers.readers.printed import Sheet, Word
 
@@ -22,19 +23,19 @@ _UNUSUAL = re.compile(r"[^ -~\r\n]")
 _LIGATURES = re.compile(r"[\ufb00-\ufdff\ufe70-\ufefc]")
 _SAMPLES = 15
 _DIAGONAL = -1
+_RAISED = 0.2
 # In quarter turns. Italics are often made by slanting, which pdfium reports as an angle.
 _MAX_SLANT = 0.28
 
-# Called twice for every word, and pypdfium2's checked binding costs three times as much.
-_loose_box = ctypes.PYFUNCTYPE(ctypes.c_int)(
-    ctypes.cast(raw.FPDFText_GetLooseCharBox, ctypes.c_void_p).value or 0
-)
+_loose_box = unchecked(raw.FPDFText_GetLooseCharBox)
+_text_object = unchecked(raw.FPDFText_GetTextObject, ctypes.c_void_p)
 _unpack_box = struct.Struct("4f").unpack_from
 
 
 class TextLayer:
-    def __init__(self, page: pdfium.PdfPage) -> None:
-        self._page = page
+    """`quarters` are the turns that make it upright. Those of most words, unless given."""
+
+    def __init__(self, page: pdfium.PdfPage, quarters: int | None = None) -> None:
         self._layer = page.get_textpage()
         self._handle = self._layer.raw
         self.text = self._characters()
@@ -43,7 +44,8 @@ class TextLayer:
         directions = Counter(map(self._direction, self._sample))
         del directions[_DIAGONAL]
         self._rotation = page.get_rotation() // 90
-        self._quarters = directions.most_common(1)[0][0] if directions else self._rotation
+        usual = directions.most_common(1)[0][0] if directions else self._rotation
+        self.quarters = usual if quarters is None else quarters
         self._bounds: tuple[float, float, float, float] = page.get_bbox()
 
     def lost_share(self) -> float:
@@ -61,16 +63,24 @@ class TextLayer:
         modes = [raw.FPDFTextObj_GetTextRenderMode(text) for text in objects]
         return 2 * modes.count(raw.FPDF_TEXTRENDERMODE_INVISIBLE) > len(modes)
 
+    def leading_objects(self) -> set[int]:
+        """The addresses of the objects that draw the first letter of a word."""
+        return {_text_object(self._handle, start) for start, _ in self._spans}
+
+    def place(self, area: Area) -> Word:
+        """Where a part of the page lies among the sheet's words."""
+        return Word("", *self._upright(area.left, area.top, area.right, area.bottom))
+
     def sheet(self) -> Sheet:
         left, bottom, right, top = self._bounds
         width, height = right - left, top - bottom
-        if self._quarters % 2:
+        if self.quarters % 2:
             width, height = height, width
         words: list[Word] = []
         asides: list[list[Word]] = []
         aside_end = -2
         for (start, end), word in zip(self._spans, self._measured(self._spans), strict=True):
-            if word is None and self._direction(start) != self._quarters:
+            if word is None and self._direction(start) != self.quarters:
                 if start > aside_end + 1:
                     asides.append([])
                 asides[-1].append(self._joined(start, end))
@@ -88,7 +98,7 @@ class TextLayer:
             for word in chain(words, *asides):
                 if _UNUSUAL.search(word.text):
                     word.text = _plain(word.text)
-        turn = (self._rotation - self._quarters) % 4 * 90
+        turn = (self._rotation - self.quarters) % 4 * 90
         return Sheet(width, height, words, asides, turn=turn)
 
     def _characters(self) -> str:
@@ -111,7 +121,7 @@ class TextLayer:
         """Each word from its first and last character, or None if those are not in line."""
         text, handle = self.text, self._handle
         rect = ctypes.create_string_buffer(16)
-        upright = self._upright if self._quarters else None
+        upright = self._upright if self.quarters else None
         x, y = self._bounds[0], self._bounds[3]
         for start, end in spans:
             _loose_box(handle, start, rect)
@@ -120,16 +130,20 @@ class TextLayer:
             last_left, last_top, right, last_bottom = _unpack_box(rect)
             if upright:
                 left, top, first_right, bottom = upright(left, top, first_right, bottom)
-                last_left, last_top, right, _ = upright(last_left, last_top, right, last_bottom)
+                last_left, last_top, right, last_bottom = upright(
+                    last_left, last_top, right, last_bottom
+                )
             else:
                 left, right, last_left = left - x, right - x, last_left - x
-                top, bottom, last_top = y - top, y - bottom, y - last_top
+                top, bottom = y - top, y - bottom
+                last_top, last_bottom = y - last_top, y - last_bottom
             height = bottom - top
             if end - start == 1:
-                in_line = self._direction(start) == self._quarters
+                in_line = self._direction(start) == self.quarters
             else:
                 in_line = (
                     abs(last_top - top) < 0.25 * height
+                    and not (bottom - last_bottom > _RAISED * height and text[end - 1].isdigit())
                     and 0 < last_left - left < (end - start - 1) * height
                 )
             yield Word(text[start:end], left, top, right, bottom) if in_line else None
@@ -138,7 +152,7 @@ class TextLayer:
         self, left: float, top: float, right: float, bottom: float
     ) -> tuple[float, float, float, float]:
         x0, y0, x1, y1 = self._bounds
-        match self._quarters:
+        match self.quarters:
             case 1:
                 return bottom - y0, left - x0, top - y0, right - x0
             case 2:
@@ -165,7 +179,10 @@ class TextLayer:
             next_ = self._character(index)
             reach = max(word.bottom - word.top, next_.bottom - next_.top) / 2
             apart = max(next_.left - word.right, word.left - next_.right)
-            if apart > reach or next_.top > word.bottom - reach / 2 or word.top > next_.bottom:
+            is_off = next_.top > word.bottom - reach / 2 or word.top > next_.bottom
+            # Raised cents, or the number of a footnote, are no further digits of a figure.
+            is_raised = word.bottom - next_.bottom > _RAISED * 2 * reach
+            if apart > reach or is_off or (is_raised and (word.text[-1] + next_.text).isdigit()):
                 yield word
                 word = next_
             else:

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterator
-from itertools import groupby
+from itertools import chain, groupby
 from typing import TypeAlias
 
 from lxml import etree
@@ -82,15 +82,26 @@ def _table(elements: list[Element]) -> list[str] | None:
         return None
     records = []
     for element in elements:
-        if _tidy(element.text) or any(len(f) or f.attrib or _tidy(f.tail) for f in element):
+        if (record := _record(element)) is None:
             return None
-        records.append(_attributes(element) | {name_of(f): _tidy(f.text) for f in element})
-        if len(records[-1]) < len(_attributes(element)) + len(element):
-            return None
-    names = list(dict.fromkeys(name for record in records for name in record))
-    if not 1 < len(names) <= _MAX_RECORD_FIELDS:
+        records.append(record)
+    tags = list(dict.fromkeys(chain.from_iterable(records)))
+    if not 1 < len(tags) <= _MAX_RECORD_FIELDS:
         return None
-    return grid([names, *([record.get(name, "") for name in names] for record in records)])
+    names = [tag.rpartition("}")[2] for tag in tags]
+    return grid([names, *([record.get(tag, "") for tag in tags] for record in records)])
+
+
+def _record(element: Element) -> dict[str, str] | None:
+    if (own := element.text) and not own.isspace():
+        return None
+    record = _attributes(element) if element.keys() else {}
+    for field in element:
+        tag, text, tail = field.tag, field.text or "", field.tail
+        if len(field) or field.keys() or tag in record or (tail and not tail.isspace()):
+            return None
+        record[tag] = text if len(text) <= _LONGEST_VALUE else _tidy(text)
+    return record
 
 
 def _attributes(element: Element) -> dict[str, str]:
