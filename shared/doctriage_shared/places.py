@@ -16,6 +16,7 @@ from doctriage_shared.tasks.schema import Kind
 from doctriage_shared.text import squash
 from doctriage_shared.values import Conventions, FoundDate, FoundNumber, find_dates, find_numbers
 from doctriage_shared.values.numbers import turns_on_decimal
+from doctriage_shared.values.sides import side_of
 
 NEAR = 0.7
 MAX_PLACES = 50
@@ -56,6 +57,7 @@ class Places:
         self.content = content
         self.conventions = Conventions(content.text, locale)
         self._texts: dict[str, list[Place]] = {}
+        self._negatives: dict[float, list[Place]] = {}
         self._searched = self._near_searched = 0
 
     @cached_property
@@ -91,8 +93,16 @@ class Places:
         if value is None or kind == "boolean":
             return []
         if kind in ("number", "integer") and isinstance(value, (int, float)):
-            return self._typed_numbers.get(value, [])
+            return self._negative(value) if value < 0 else self._typed_numbers.get(value, [])
         return self._typed_dates.get(value) if kind == "date" else None
+
+    def _negative(self, value: float) -> list[Place]:
+        """Its places include those like "5.00 CR", which may be either sign."""
+        if value not in self._negatives:
+            text, found = self.content.text, self._typed_numbers
+            marked = (p for p in found.get(-value, ()) if side_of(text, p.start, p.end))
+            self._negatives[value] = sorted([*found.get(value, ()), *marked])
+        return self._negatives[value]
 
     @cached_property
     def _typed_numbers(self) -> dict[float | str, list[Place]]:

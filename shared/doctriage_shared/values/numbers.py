@@ -109,12 +109,12 @@ def find_numbers(text: str, decimal: str | None = None) -> Iterator[FoundNumber]
         for figure in (whole, *parts):
             start, end = figure.span()
             if values := readings(figure[0], decimal):
-                if _is_negative(text, start, end):
+                if is_negative(text, start, end):
                     values = tuple(-value for value in values)
                 yield FoundNumber(start, end, values)
 
 
-def _is_negative(text: str, start: int, end: int) -> bool:
+def is_negative(text: str, start: int, end: int) -> bool:
     reach = start - 5 if start > 5 else 0
     if not _SIGNS.search(text, reach, end + 1):
         return False

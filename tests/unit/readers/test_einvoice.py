@@ -119,3 +119,47 @@ def test_only_a_task_that_the_xml_answers_in_full_is_answered():
     content = read(ubl(), ".xml")
     assert from_embedded(task_of("seller"), content).data == {"seller": "Holzwerk GmbH"}
     assert from_embedded(task_of("seller", "buyer"), content) is None
+
+
+ROW = "Oak shelf      2      50,00      100,00"
+
+
+@pytest.mark.parametrize(
+    ("lines_changed", "path"),
+    [
+        ({"invoice_number": "Invoice number: R-17-B"}, ("invoice_number",)),
+        ({"invoice_number": "Invoice number: 88\nCustomer number: R-17"}, ("invoice_number",)),
+        ({"issue_date": "Invoice date: 16.03.2024\nDelivered: 15.03.2024"}, ("issue_date",)),
+        ({"total": "Total -119,00"}, ("total",)),
+        ({"currency": "All in $"}, ("currency",)),
+        ({"seller": "Stahlbau Nord GmbH"}, ("seller",)),
+        ({"net_total": "Goods 101,00", "tax_total": "Levy 18,00"}, ("tax_total",)),
+        (
+            {"row": "Oak shelf      2      45,00      90,00", "net_total": "", "total": ""},
+            ("lines", 0, "amount"),
+        ),
+        ({"row": "Oak shelf      4      25,00      100,00"}, ("lines", 0, "quantity")),
+        ({"row": "Steel door      2      50,00      100,00"}, ("lines", 0, "description")),
+    ],
+    ids=str,
+)
+def test_a_value_is_contradicted_even_if_it_is_printed_as_something_else(lines_changed, path):
+    printed = "\n".join(({"row": ROW} | PAGE | lines_changed).values()).split("\n")
+    assert path in [problem.path for problem in from_embedded(TASK, hybrid(printed)).problems]
+
+
+@pytest.mark.parametrize(
+    "lines_changed",
+    [
+        {"seller": "HOLZWERK, a Buyer GmbH partner"},
+        {"invoice_number": "Invoice No.R-17"},
+        {"row": "Oak shelf      2      59,50      119,00", "net_total": ""},
+        {"row": "Furniture as ordered      100,00"},
+        {"title": "Credit note", "total": "Total -119,00"},
+    ],
+    ids=["short name", "label touches", "prices with tax", "summary", "credit note"],
+)
+def test_an_honest_page_may_put_things_its_own_way(lines_changed):
+    assert (
+        from_embedded(TASK, hybrid(({"row": ROW} | PAGE | lines_changed).values())).problems == ()
+    )
