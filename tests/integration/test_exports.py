@@ -100,7 +100,7 @@ def round_trip(triage, folder):
         return {p.relative_to(root).as_posix(): p.read_text() for p in root.rglob("*.*")}
 
     triage.export_to(folder / "out", "corpus")
-    with Triage(folder / "other") as other:
+    with Triage(folder / "other", database_url=f"sqlite:///{folder}/other.db") as other:
         assert other.import_corpus(folder / "out").failures == {}
         other.export_to(folder / "again", "corpus")
     assert files(folder / "again") == files(folder / "out")
@@ -113,7 +113,7 @@ def test_a_corpus_of_files_alone_is_read_back(triage, tmp_path):
     assert round_trip(triage, tmp_path)["documents/a.txt"] == samples.text(0)
 
 
-def test_an_adjudication_is_not_exported_as_a_blind_review(triage, tmp_path):
+def test_an_adjudication_is_not_exported_as_a_blind_review(database, triage, tmp_path):
     triage.run(samples.sources([0]), samples.TASK | {"review": {"reviewers": 2}})
     samples.review_all(triage, reviewer="first")
     samples.review_all(triage, samples.wrong, reviewer="second")

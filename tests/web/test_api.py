@@ -260,7 +260,7 @@ def test_the_report_is_made_in_the_background(triage, admin, tmp_path):
     assert "sandbox" in reply.headers["content-security-policy"]
 
 
-def test_a_history_has_the_decision_to_extract_before_the_extraction(triage, admin, tmp_path):
-    [id] = stock.bills(triage, tmp_path, 1)
-    events = admin.get(f"/api/documents/{id}").json()["events"]
+def test_a_history_has_the_decision_to_extract_before_the_extraction(triage, admin):
+    triage.run(samples.sources([0]), samples.TASK)
+    events = admin.get("/api/documents/d0").json()["events"]
     assert [event["kind"] for event in events] == ["arrived", "decision", "extraction", "decision"]
