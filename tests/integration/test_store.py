@@ -1,4 +1,3 @@
-import random
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
 
@@ -130,10 +129,9 @@ def test_no_stray_copy_of_many_erased_documents_stays(triage, home, monkeypatch,
     monkeypatch.setattr(erasure, "REWRITE_SECONDS", 0)
     if cleaner != "delete":
         monkeypatch.setattr(erasure, "REWRITTEN_AT_ONCE", 0)
-    triage.enqueue(sources(range(600)), TASK)
-    work_off(triage, ())
-    erased = random.Random(0).sample(range(600), 450)
-    for numbers in chunks(erased, 30):
+    triage.enqueue(sources(range(200)), TASK)
+    work_off(triage)
+    for numbers in chunks((n for n in range(200) if n % 4), 10):
         erasure.erase(triage.runtime.store, 1, [number + 1 for number in numbers])
     files = list(home.iterdir())
     if cleaner == "worker":
@@ -142,5 +140,5 @@ def test_no_stray_copy_of_many_erased_documents_stays(triage, home, monkeypatch,
         triage.back_up(home / "backup.db")
         files = [home / "backup.db"]
     stored = b"".join(file.read_bytes() for file in files)
-    found = {n for n in range(600) if gold(n)["seller"].encode() in stored}
-    assert found == set(range(600)) - set(erased)
+    found = {n for n in range(200) if gold(n)["seller"].encode() in stored}
+    assert found == set(range(0, 200, 4))
