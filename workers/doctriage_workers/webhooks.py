@@ -12,9 +12,9 @@ import time
 from collections.abc import Callable
 from typing import TYPE_CHECKING, Any, NamedTuple, TypeAlias
 
-import structlog
 from sqlalchemy import select, update
 
+from doctriage_shared.logs import log
 from doctriage_shared.store.sql import AnyRow
 from doctriage_shared.store.store import Store, TaskRow
 from doctriage_shared.store.tables import tasks
@@ -24,7 +24,6 @@ from doctriage_workers.faults import log_fault
 if TYPE_CHECKING:
     from httpx2 import Client
 
-log = structlog.get_logger()
 
 TIMEOUT_SECONDS = 10.0
 LEASE_SECONDS = 45.0
