@@ -78,3 +78,8 @@ def test_totals_are_found_at_the_end_of_a_long_document():
     text = SELLER + "Invoice no: 77120\n" + "terms and more terms of sale\n" * 5_000 + "Total 9.50"
     data = extract(INVOICE, text).data
     assert (data["invoice_number"], data["total"]) == ("77120", 9.5)
+
+
+def test_a_subtotal_is_not_the_total_where_tax_comes_on_top():
+    data = extract(INVOICE, "Zwischensumme: 15,00 EUR\nAlle Preise zuzüglich 19% MwSt.").data
+    assert (data["net_total"], data["tax_total"], data["total"]) == (15, 2.85, 17.85)

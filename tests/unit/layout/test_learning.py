@@ -112,3 +112,17 @@ def test_lessons_are_repeatable_json_that_keeps_few_documents_of_a_sender():
 
 def test_no_gold_gives_no_lessons():
     assert learn(INVOICE) is None
+
+
+STORED = (
+    b'{"fields":{"invoice_number":{}},"memories":[{"sender":3758094445,"words":[96778814,'
+    b'3942309495,3204510437,574753205,2512438449,2359244304],"name":null,"spots":{"invoice_number"'
+    b':{"signs":[1570740358,572222484,3143336340,4202699686,2680004008,3566141098,1693710260,'
+    b"2035581752,3293483576,992335042,2026429636,325272005,517545930,3938958928,3440393938,"
+    b'3136160212,359238634,3345421297,623588474],"push":12.0,"value":"K-155"}}}],"tables":{}}'
+)
+
+
+def test_lessons_that_the_first_release_stored_still_apply():
+    text = "Acme Tools Ltd\n4 Mill Road\nInvoice no: 702\nOur file: K-255"
+    assert extract(task_of(invoice_number="string"), text, STORED).data["invoice_number"] == "K-255"

@@ -217,3 +217,19 @@ def test_a_product_in_one_cell_and_a_ditto_mark_are_read():
         "               3 @ 4.00      12.00
         """
     assert values(INVOICE, text) == [TWO[0], ("Oak shelf", 3, 4, 12)]
+
+
+def test_cells_with_even_gaps_follow_their_headings_in_order():
+    text = "Description  Quantity  Price  Amount\nPen  2  5.00  10.00\nLamp  1  6.00  6.00"
+    assert values(INVOICE, text) == [("Pen", 2, 5.0, 10.0), ("Lamp", 1, 6.0, 6.0)]
+
+
+def test_an_amount_that_is_not_printed_is_quantity_times_price():
+    text = "Description    Qty    Price\nOak shelf        2    10.50\nDoor hinge       3     4.00"
+    assert values(INVOICE, text) == [("Oak shelf", 2, 10.5, 21.0), ("Door hinge", 3, 4.0, 12.0)]
+
+
+def test_an_item_without_columns_may_begin_with_its_date():
+    text = "2025-04-16 2 Dinner 5.50 11.00\n2025-04-17 3 Parking 4.00 12.00"
+    rows = values("date@ description quantity# unit_price# amount#", text)
+    assert rows == [("2025-04-16", "Dinner", 2, 5.5, 11.0), ("2025-04-17", "Parking", 3, 4.0, 12.0)]

@@ -98,3 +98,37 @@ def test_a_table_with_few_of_the_fields_is_reported():
     assert "only 2 of its 6 fields" in problems(
         fields, "State    Miles\nOhio      10.5\nIowa      20.5"
     )
+
+
+BILLED = """\
+Description    Qty    Price    Amount
+Oak shelf       12    10.50    126.00
+Door hinge       8     4.00     32.00
+"""
+
+
+def test_quantities_that_add_up_to_the_tax_rate_do_not_vouch_for_the_amounts():
+    totals = "Subtotal                       170.00\nVAT 20%                         34.00"
+    assert "add up to 158.00, not 170.00" in problems(INVOICE, BILLED + totals)
+
+
+def test_an_item_in_a_sentence_does_not_pass_for_a_discount():
+    rest = "We charge for 3 lamps at 4.00 each, so 12.00.\nSubtotal                       170.00"
+    assert "not 170.00" in problems(INVOICE, BILLED + rest)
+
+
+def test_two_taxes_before_one_total_bear_the_rows_out():
+    taxes = "GST 5%                           7.90\nPST 7%                          11.06\n"
+    assert problems(INVOICE, BILLED + taxes + "Total                          176.96") == ""
+
+
+def test_no_rows_from_a_page_full_of_figures_is_reported():
+    segments = "\n".join(f"PO1*{n}*12*EA*9.25" for n in range(8))
+    assert "no rows were found" in problems(INVOICE, segments)
+
+
+def test_a_lone_card_beside_a_long_unread_table_is_reported():
+    parts = "".join(f"{n}    4    MS-20{n}    Nut\n" for n in range(10, 18))
+    card = "\nPart no: A-1\nDescription: Drawing\nMaterial: Paper\n"
+    found = read("part_no description material", parts + card)
+    assert len(found.rows) > 1 or found.problems

@@ -8,6 +8,7 @@ from tests.unit.tables.support import (
     content_of,
     lessons_from,
     problems,
+    read,
     task_with,
     values,
 )
@@ -104,3 +105,29 @@ def test_a_table_that_gold_leaves_out_is_ignored():
 
 def test_lessons_hold_no_values():
     assert b"Ohio".lower() not in msgspec.json.encode(taught(TASK, (FIRST, GOLD))).lower()
+
+
+def test_gold_tells_whether_a_document_without_rows_is_in_doubt():
+    always = taught(TASK, (FIRST, GOLD))
+    assert "no rows were found" in read(TASK, "Nothing to report", lessons=always).problems[0].text
+    sometimes = taught(TASK, (FIRST, GOLD), ("No journeys", []))
+    assert values(TASK, "Call 1\n" * 9, lessons=sometimes) == []
+
+
+def test_a_price_that_gold_leaves_empty_is_no_longer_worked_out():
+    text = table("Description Qty Amount", ("Shelf", 2, "21.00"), ("Hinge", 3, "12.00"))
+    assert values(INVOICE, text)[0] == ("Shelf", 2, 10.5, 21.0)
+    rows = [("Shelf", 2, None, 21.0), ("Hinge", 3, None, 12.0)]
+    assert values(INVOICE, text, lessons=taught(INVOICE, (text, rows))) == rows
+
+
+def test_one_correction_settles_which_element_of_an_outline_is_a_field():
+    def outline(*rows):
+        trips = (
+            f" trip:\n  state: {state}\n  miles: 0.5\n  gallons: {fuel}\n  gps:\n   sum: {miles}"
+            for state, miles, fuel in rows
+        )
+        return "log:\n" + "\n".join(trips)
+
+    rows = [("Utah", 7.5, 1.5), ("Maine", 9.5, 3.5)]
+    assert values(TASK, outline(*rows), lessons=taught(TASK, (outline(*GOLD), GOLD))) == rows

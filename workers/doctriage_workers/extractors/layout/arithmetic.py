@@ -115,6 +115,8 @@ class _Solver:
         rows = next((picks[term.name] for term in relation if term.name in self.columns), None)
         if rows and tax and total and tax.cents and rows.cents == total.cents:
             return _ROWS_HOLD  # The rows' prices include tax.
+        if not rows and net and total and self.stated.added_rate and net.cents == total.cents:
+            return _BROKEN
         if not all(picks[term.name] or term.optional for term in relation):
             return 0.0
         if not rows and net and tax and not _is_tax_on(tax.cents, net.cents):

@@ -36,7 +36,9 @@ class Columns:
         self._lay([(str(at), head, None) for at, head in enumerate(heads)])
         lines = [[part for cell in row.cells for part in self._parts(row, cell)] for row in sample]
         tracks = _tracks(sorted(lines, key=lambda cells: -_agreement(cells, heads)))
-        self._lay(_paired(heads, tracks, len(sample)))
+        self._is_ragged = _is_ragged(heads, sample)
+        if not self._is_ragged:
+            self._lay(_paired(heads, tracks, len(sample)))
 
     def _lay(self, columns: Sequence[tuple[str, Cell, Cell | None]]) -> None:
         self.keys = [key for key, _, _ in columns]
@@ -52,6 +54,8 @@ class Columns:
                 self.rights[at] = max(self.rights[at], self.lefts[at])
 
     def place(self, row: Row) -> Placed:
+        if self._is_ragged and len(row.cells) == len(self.keys):
+            return Placed(row, dict(zip(self.keys, row.cells, strict=True)), False)
         cells: dict[str, Cell] = {}
         spans = False
         for cell in row.cells:
@@ -113,6 +117,17 @@ class Columns:
             for (_, left), (at, right) in pairwise(parts)
         )
         return [part for _, part in parts] if whole else [cell]
+
+
+def _is_ragged(heads: Sequence[Cell], sample: Sequence[Row]) -> bool:
+    """Whether typed lines have a cell for each heading, and gaps that take no heed of columns."""
+    if len(heads) < 3 or not sample or sample[0].line.boxes or sample[0].in_grid:
+        return False
+    if any(len(row.cells) != len(heads) for row in sample):
+        return False
+    pairs = [pair for row in sample for pair in zip(heads[1:], row.cells[1:], strict=True)]
+    gaps = {b.left - a.right for row in sample for a, b in pairwise(row.cells)}
+    return len(gaps) == 1 and any(overlap(head, cell) <= 0 for head, cell in pairs)
 
 
 def _agreement(cells: Sequence[Cell], heads: Sequence[Cell]) -> float:

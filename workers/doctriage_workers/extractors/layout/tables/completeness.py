@@ -6,6 +6,7 @@ from collections.abc import Iterator, Sequence
 from itertools import pairwise
 from typing import NamedTuple
 
+from doctriage_workers.extractors.layout import glossary
 from doctriage_workers.extractors.layout.tables.arithmetic import billing_of
 from doctriage_workers.extractors.layout.tables.assembly import Assembled, Item
 from doctriage_workers.extractors.layout.tables.cells import Row
@@ -15,13 +16,14 @@ from doctriage_workers.extractors.layout.tables.summaries import PAGE_NUMBER, su
 from doctriage_workers.extractors.layout.tables.survey import Survey
 from doctriage_workers.extractors.layout.tables.terms import concepts_of, fold, terms_of
 from doctriage_workers.extractors.layout.tables.totals import Total, tally
-from doctriage_workers.extractors.layout.tables.unread import beyond_totals, unread_rows
+from doctriage_workers.extractors.layout.tables.unread import beyond_totals, bills, unread_rows
 from doctriage_workers.extractors.layout.tables.values import Flat
 
 _MOST_FAULTS = 3
 _FEW_FIGURES = 5
 _CLOSING_LINES = 12
-_MONEY = re.compile(r"\d[\d.,]{0,20}[.,]\d\d\b")
+_NEVER = -_CLOSING_LINES - 1
+_MONEY = re.compile(r"(?:\d{1,3}(?:\s\d{3}){1,4}|\d[\d.,]{0,20})[.,]\d\d\b")
 _COUNT, _NOUN = r"(?P<count>\d{1,3}(?:,\d{3}){1,3}|\d{1,9})", r"(?P<noun>[^\W\d]+)"
 _COUNTS = [
     re.compile(pattern, re.IGNORECASE)
@@ -31,6 +33,7 @@ _COUNTS = [
         rf"(?:^|\s\s|total:? ){_COUNT} {_NOUN}(?: (?:listed|in total|total))?\.?$",
     )
 ]
+_ADJUSTMENTS = frozenset({"tax", "discount", "shipping", "charge", "tip", "rounding", "paid"})
 _RECORDS = "records rows entries transactions positionen datensatze"
 
 
@@ -119,10 +122,10 @@ def _totals(survey: Survey, entries: Sequence[Entry], items: Sequence[Item]) -> 
     amount = billing_of(survey.wanted).amount
     used = {row for item in items for row in (item.rows if item.is_card else item.rows[:1])}
     used.update(survey.recaps, (row for table in survey.tables for row in table.grid.body.unread))
-    last = -_CLOSING_LINES
+    last = _NEVER
     for at, row in enumerate(survey.rows):
         if row in used:
-            last = -_CLOSING_LINES
+            last = _NEVER
             continue
         closes = 0 < at - places[-1] <= _CLOSING_LINES
         if not survey.covers(row) or not (row in stated or closes or at - last <= 2):
@@ -132,8 +135,14 @@ def _totals(survey: Survey, entries: Sequence[Entry], items: Sequence[Item]) -> 
             if amount and closes and not figures and (money := _MONEY.search(row.cells[-1].text)):
                 figures = {amount: money[0]}
             yield Total(row, bisect_left(places, at), figures)
-        elif row.has_figures and len(row.cells) < 5:
-            yield Total(row, bisect_left(places, at), {})
+        elif row.has_figures and len(row.cells) < 5 and not bills(row, survey):
+            # Above the totals, a line that is no tax, discount or the like may be a missed row.
+            adjusts = at - last <= _CLOSING_LINES or _names_an_adjustment(row)
+            yield Total(row, bisect_left(places, at), {}, adjusts)
+
+
+def _names_an_adjustment(row: Row) -> bool:
+    return bool(summary_of(row) or glossary.terms_of(row.text[:80]) & _ADJUSTMENTS)
 
 
 def _stated_totals(survey: Survey, entries: Sequence[Entry]) -> dict[Row, dict[str, str]]:

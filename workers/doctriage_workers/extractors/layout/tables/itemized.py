@@ -32,6 +32,7 @@ class _Line(NamedTuple):
     price: str
     amount: str
     value: float
+    day: str = ""
 
 
 def itemized(rows: Sequence[Row], wanted: Wanted, decimal: str | None) -> list[Entry]:
@@ -46,15 +47,13 @@ def itemized(rows: Sequence[Row], wanted: Wanted, decimal: str | None) -> list[E
         return []
     _, run = max(_runs(rows, decimal), key=lambda pair: pair[0], default=(0, []))
     fields = (name, quantity, price, amount)
-    return [
-        Entry(
-            "row",
-            "itemized",
-            {f: v for f, v in zip(fields, line[1:5], strict=True) if f and v},
-            [line.row],
-        )
-        for line in run
-    ]
+    dated = next((t.name for t in wanted.targets.values() if t.expects == "date"), None)
+    entries = []
+    for line in run:
+        texts = line.name if dated else f"{line.day} {line.name}".strip(), *line[2:5], line.day
+        values = {f: v for f, v in zip((*fields, dated), texts, strict=True) if f and v}
+        entries.append(Entry("row", "itemized", values, [line.row]))
+    return entries
 
 
 def _runs(rows: Sequence[Row], decimal: str | None) -> Iterator[tuple[float, list[_Line]]]:
@@ -104,6 +103,7 @@ def _parse(row: Row, decimal: str | None) -> _Line | None:
     if len(row.line.text.strip()) > _LONGEST or not _MONEY.search(row.line.text):
         return None
     words = _words(row)
+    day = words.pop(0) if len(words) > 2 and shape_of(words[0]) == "date" else ""
     flags = 0
     while flags < min(2, len(words) - 1) and _FLAG.fullmatch(words[-1 - flags]):
         flags += 1
@@ -120,7 +120,8 @@ def _parse(row: Row, decimal: str | None) -> _Line | None:
     start = end
     while start and (shape_of(words[start - 1]) == "number" or _SIGN.fullmatch(words[start - 1])):
         start -= 1
-    return _divide(row, words[:end], max(start, end - 10), words[end], value, decimal)
+    line = _divide(row, words[:end], max(start, end - 10), words[end], value, decimal)
+    return line._replace(day=day)
 
 
 def _divide(

@@ -256,7 +256,7 @@ class Mapping:
             return False
         texts = self._texts(key)
         if "year" in target.concepts:
-            return all(text.isdigit() and 1900 <= int(text[:9]) <= 2100 for text in texts)
+            return all(text.isdecimal() and 1900 <= int(text[:9]) <= 2100 for text in texts)
         if _counts_up(texts):
             return "position" in target.concepts or target.expects == "code"
         if target.expects == "code":

@@ -111,7 +111,7 @@ def _from_outline(wanted: Wanted, places: Places) -> _Records | None:
         for values in found.values
     ]
     lines = frozenset(each.line for element in found.elements for each in element.descendants())
-    return _Records(typed_items(items, wanted, places), lines, [], set())
+    return _Records(typed_items(items, wanted, places, set()), lines, [], set())
 
 
 def _from_page(wanted: Wanted, places: Places) -> _Records:
@@ -188,6 +188,6 @@ def _attempt(survey: Survey, entries: list[Entry], places: Places) -> Attempt:
     assembled = assemble(entries, survey.wanted, unfilled)
     guessed = {name for mapping in survey.tables for name in mapping.guessed}
     guessed |= move_numbers(assembled.items, survey.wanted, unfilled)
-    flats = typed_items(assembled.items, survey.wanted, places)
+    flats = typed_items(assembled.items, survey.wanted, places, unfilled)
     doubts, is_confirmed = audit(survey, entries, assembled, flats)
     return Attempt(survey, assembled.items, flats, doubts, guessed, is_confirmed)

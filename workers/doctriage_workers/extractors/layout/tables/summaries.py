@@ -34,8 +34,8 @@ _CARRIED = (
     r"|solde (?:precedent|initial|final)|перенос)\b|^report$"
 )
 _CLOSING = (
-    r"\b(?:tax|vat|gst|hst|mwst|ust|\w*steuer\w*|tva|iva|btw|moms|ндс|amount due|balance|due"
-    r"|payable|zu zahlen\w*|a payer|a pagar|da pagare|te betalen|rounding|net|netto)\b"
+    r"\b(?:tax|vat|[cis]?gst|[hpq]st|mwst|ust|\w*steuer\w*|tva|iva|btw|moms|ндс|amount due"
+    r"|balance|due|payable|zu zahlen\w*|a payer|a pagar|da pagare|te betalen|rounding|net|netto)\b"
 )
 _KINDS = re.compile(f"{_CARRIED}|{_TOTAL}")
 _CLOSES = re.compile(_CLOSING)

@@ -2,11 +2,12 @@
 
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
-from itertools import accumulate, groupby, permutations
+from itertools import accumulate, groupby, product
 from typing import NamedTuple
 
 from doctriage_shared.values import find_numbers
 from doctriage_shared.values.numbers import show_number
+from doctriage_workers.extractors.layout.tables.arithmetic import billing_of
 from doctriage_workers.extractors.layout.tables.cells import Row, number_in
 from doctriage_workers.extractors.layout.tables.values import Flat
 from doctriage_workers.extractors.layout.tables.wanted import Wanted
@@ -16,11 +17,15 @@ _MOST_FIGURES = 16
 
 
 class Total(NamedTuple):
-    """A line that sums up, `after` so many rows. `stated` has its figures by field."""
+    """A line that sums up, `after` so many rows. `stated` has its figures by field.
+
+    One that `adjusts` may be a tax or a discount that lies between the rows' sum and a total.
+    """
 
     row: Row
     after: int
     stated: Mapping[str, str]
+    adjusts: bool = True
 
 
 class Tally(NamedTuple):
@@ -36,6 +41,7 @@ class _Sums:
     def __init__(self, values: Sequence[object]) -> None:
         cents = (100 * v if isinstance(v, int | float) else 0 for v in values)
         self.before = [0, *map(round, accumulate(cents))]
+        self.is_whole = not any(cents % 100 for cents in self.before)
         self.starts: set[int] = set()
         self.may_start_at(0)
 
@@ -63,6 +69,7 @@ def tally(
     ]
     sums = {name: _Sums([flat.get(name) for flat in flats]) for name in names}
     sums = {name: each for name, each in sums.items() if any(each.before)}
+    amount = billing_of(wanted).amount
     waiting = list(reversed(starts))
     blocks: list[tuple[list[Total], set[str], int]] = []
     last = 0
@@ -72,7 +79,10 @@ def tally(
             start = waiting.pop()
             for each in sums.values():
                 each.may_start_at(start)
-        met = {name for name, each in sums.items() if _is_met(each, block, name, decimal)}
+        met = {name for name, each in sums.items() if _is_met(each, block, decimal)}
+        if any(amount in total.stated for total in block) and amount in sums.keys() - met:
+            # A sum of quantities is small, and meets a tax rate or the like by chance.
+            met = {name for name in met if not sums[name].is_whole}
         nil = {n for t in block for n, text in t.stated.items() if number_in(text, decimal) == 0}
         nil = {n for n in nil & sums.keys() if sums[n].before[count] in sums[n].starts}
         blocks.append((block, met | nil if met else met, last))
@@ -83,20 +93,28 @@ def tally(
     return Tally(confirmed, list(_faults(blocks, sums, decimal)))
 
 
-def _is_met(sums: _Sums, block: Sequence[Total], name: str, decimal: str | None) -> bool:
+def _is_met(sums: _Sums, block: Sequence[Total], decimal: str | None) -> bool:
     """By a figure of the block, or by one before or after a tax or a discount that it shows."""
     count = block[0].after
-    figures = [
-        value
+    lines = [
+        [
+            (value, total.adjusts)
+            for each in find_numbers(total.row.text, decimal)
+            for value in each.readings
+        ]
         for total in block[:_MOST_FIGURES]
-        for found in find_numbers(total.row.text, decimal)
-        for value in found.readings
     ]
-    if any(sums.reach(count, figure) for figure in figures):
+    figures = [figure for line in lines for figure in line]
+    if any(sums.reach(count, figure) for figure, _ in figures):
         return True
-    pairs = permutations(figures[:_MOST_FIGURES], 2) if len(block) > 1 else ()
+    # Several taxes may come before the one total.
+    lasts = [value for line in lines for value, adjusts in line[-1:] if adjusts]
+    del figures[_MOST_FIGURES if len(block) > 1 else 0 :]
+    adjustments = [value for value, adjusts in figures if adjusts] + list(accumulate(lasts))[1:]
     return any(
-        sums.reach(count, a + sign * b) for a, b in pairs if abs(a) > abs(b) for sign in (1, -1)
+        sums.reach(count, a + b) or sums.reach(count, a - b)
+        for (a, _), b in product(figures, adjustments)
+        if abs(a) > abs(b)
     )
 
 

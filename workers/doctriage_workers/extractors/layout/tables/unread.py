@@ -22,9 +22,7 @@ def unread_rows(survey: Survey, entries: Sequence[Entry], items: Sequence[Item])
     ignored = (mapping.grid.body for mapping in survey.others if mapping.lesson.ignored)
     used.update(record.anchor.row for body in ignored for record in body.records)
     rest = [row for row in survey.rows if row not in used and survey.covers(row)]
-    billed = (
-        [row for row in rest if _bills(row, survey)] if billing_of(survey.wanted).amount else []
-    )
+    billed = [row for row in rest if bills(row, survey)] if billing_of(survey.wanted).amount else []
     if not items:
         return _repeated(rest) or billed
     patterns = set(filter(_is_telling, (_pattern(i.rows[0]) for i in items if not i.is_card)))
@@ -54,7 +52,7 @@ def beyond_totals(
     ]
 
 
-def _bills(row: Row, survey: Survey) -> bool:
+def bills(row: Row, survey: Survey) -> bool:
     """Whether a sentence has a count, a price and their product."""
     if len(row.cells) > 1 or row.cells[0].shape != "mixed" or len(row.cells[0].text) > 200:
         return False

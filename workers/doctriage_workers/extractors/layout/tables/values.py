@@ -1,7 +1,7 @@
 """Records' texts as typed values, in the shape that the schema gives a row."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Sequence, Set
 from contextlib import suppress
 from datetime import date
 from itertools import groupby
@@ -24,8 +24,10 @@ _MARKS = dict.fromkeys(("x", "y", "✓", "✔", "☑", "☒", "ja", "oui", "si",
 _MARKS |= dict.fromkeys(("n", "✗", "☐", "nein", "non"), "false")
 
 
-def typed_items(items: Sequence[Item], wanted: Wanted, places: Places) -> list[Flat]:
-    """A value that will not be typed is kept as written."""
+def typed_items(
+    items: Sequence[Item], wanted: Wanted, places: Places, unfilled: Set[str]
+) -> list[Flat]:
+    """A value that will not be typed is kept as written. No `unfilled` field is worked out."""
     known: dict[tuple[str, str], Any] = {}
     flats = []
     for item in items:
@@ -35,7 +37,7 @@ def typed_items(items: Sequence[Item], wanted: Wanted, places: Places) -> list[F
                 known[name, text] = typed_text(wanted.targets[name], text, places)
             flat[name] = known[name, text]
         flats.append(flat)
-    _work_out_prices(flats, wanted)
+    _work_out(flats, wanted, unfilled)
     return flats
 
 
@@ -69,16 +71,22 @@ def _with_year(text: str, places: Places) -> str | None:
     return min(days, key=lambda day: abs(date.fromisoformat(day) - near), default=None)
 
 
-def _work_out_prices(flats: Sequence[Flat], wanted: Wanted) -> None:
-    """Where no price is printed, it is the amount over the quantity if that gives whole cents."""
+def _work_out(flats: Sequence[Flat], wanted: Wanted, unfilled: Set[str]) -> None:
+    """A price or an amount that no row prints, from the other two, if that gives whole cents."""
     quantity, price, amount = billing_of(wanted)
-    if not (quantity and price and amount) or any(price in flat for flat in flats):
+    if not (quantity and price and amount):
         return
-    for flat in flats:
-        count, total = flat.get(quantity), flat.get(amount)
-        if isinstance(count, int | float) and isinstance(total, int | float) and count:
+    missing = {price, amount}.difference(unfilled, *flats)
+    for flat in flats if missing else ():
+        count, each, total = (flat.get(name) for name in (quantity, price, amount))
+        if not count or not isinstance(count, int | float):
+            continue
+        if price in missing and isinstance(total, int | float):
             each = round(total / count, 2)
             flat[price] = each if abs(each * count - total) < 0.005 else None
+        elif amount in missing and isinstance(each, int | float):
+            total = round(each * count, 2)
+            flat[amount] = total if abs(each * count - total) < 1e-6 else None
 
 
 def nested(table: Table, flats: Sequence[Flat]) -> list[Any]:
