@@ -38,6 +38,11 @@ def ids_of(name: str) -> tuple[str, ...]:
     return (name, stem) if dot and stem and "/" not in suffix else (name,)
 
 
+def _has_documents(path: Path) -> bool:
+    """An empty batch beside a folder of files is no fault."""
+    return path.is_dir() or (path.exists() and path.stat().st_size > 0)
+
+
 class Corpus:
     def __init__(self, folder: Path) -> None:
         if not (folder / "task.json").is_file():
@@ -56,7 +61,7 @@ class Corpus:
         if not any(path.exists() for path in paths):
             raise UsageError(f"{self.folder} has neither documents/ nor documents.jsonl")
         documents: dict[str, Source] = {}
-        for source in find_sources([path for path in paths if path.exists()]):
+        for source in find_sources([path for path in paths if _has_documents(path)]):
             key = next((key for key in ids_of(source.name) if key in known), source.name)
             if key in documents:
                 raise UsageError(f"{self.folder} has two documents with the id {key}")

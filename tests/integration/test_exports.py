@@ -159,3 +159,12 @@ def test_a_bad_review_is_named_and_costs_its_document_no_gold(triage, tmp_path):
     assert failures["d0"].startswith("the review by hasty is left out")
     assert "a reviewer's name" in failures["d1"]
     assert [result.data for result in triage.export()] == [samples.gold(0), samples.gold(1)]
+
+
+def test_empty_batch_beside_a_corpus_of_files_is_no_failure(triage, tmp_path):
+    corpus = samples.write_corpus(tmp_path / "corpus", [1])
+    (corpus / "documents.jsonl").write_text("")
+    (corpus / "documents").mkdir()
+    (corpus / "documents/d1.txt").write_text(samples.text(1))
+    summary = triage.import_corpus(corpus)
+    assert (summary.failures, summary.states["reviewed"]) == ({}, 1)

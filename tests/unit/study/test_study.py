@@ -99,6 +99,7 @@ def test_live_task_is_judged_on_its_random_sample_with_skips_as_wrong():
     assert (found.documents, found.judged) == (46, 36)
     assert found.extractors[0].quality.documents == 35
     assert found.policies["evidence"].wrong_answers == 8
+    assert any("skipped or rejected" in note for note in found.notes)
 
 
 def test_gold_that_was_not_sampled_is_used_with_a_warning():

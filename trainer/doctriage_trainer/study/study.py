@@ -158,8 +158,11 @@ def _check_corpus(
 def _notes(validation: Validation, examples: Sequence[Example]) -> list[str]:
     judged = validation.examples
     repeats = len(examples) - len({example.content.text for example in examples})
+    set_aside = sum(example.gold is None for example in judged)
     notes = {
         f"A text given twice is counted once. Repeats left out: {repeats:,}.": repeats,
+        "A skipped or rejected document counts as wrong for routing, and is left out of the "
+        f"extractors' figures. Such documents: {set_aside:,}.": set_aside,
         f"With under {FEW_DOCUMENTS} documents the figures are rough: mind their ranges.": (
             len(judged) < FEW_DOCUMENTS
         ),
