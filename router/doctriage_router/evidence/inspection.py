@@ -51,7 +51,7 @@ class Inspection:
 
     def faults(self) -> list[Reason]:
         """What keeps this answer from being accepted, whatever gold has shown."""
-        return []
+        return self.page.faults()
 
     def merit(self) -> tuple[float, ...]:
         """Greater for the answer whose tables are the better ones to build on."""
@@ -98,7 +98,7 @@ class RecordInspection(Inspection):
 
     def faults(self) -> list[Reason]:
         broken = [check.reason for check in self._checks if not check.holds]
-        return broken[:_MOST_BROKEN] + list(self._contradictions())
+        return [*super().faults(), *broken[:_MOST_BROKEN], *self._contradictions()]
 
     def merit(self) -> tuple[float, ...]:
         if not self._tables:

@@ -8,7 +8,9 @@ from typing import Any, NamedTuple
 from doctriage_router.identity import name_words
 from doctriage_shared.content import Content, Line, Piece
 from doctriage_shared.places import Place, Places
+from doctriage_shared.records import Reason
 from doctriage_shared.tasks.schema import Field, Kind
+from doctriage_shared.values.sides import is_credit_note
 
 MAX_RIVALS = 60
 MAX_LABELS = 6
@@ -51,6 +53,10 @@ class Page:
         return bool(_GAP.search(self.text))
 
     @cached_property
+    def is_credit_note(self) -> bool:
+        return is_credit_note(self.text)
+
+    @cached_property
     def words(self) -> frozenset[str]:
         return frozenset(words_of(self.text))
 
@@ -70,6 +76,17 @@ class Page:
         found = ends(self._found("number"), 4 * MAX_RIVALS)
         cents = [round(abs(v) * 100) for _, _, (v, *_) in found if isinstance(v, float) and v]
         return {each for a, b in pairwise(cents) for each in (a + b, a - b)}
+
+    def faults(self) -> list[Reason]:
+        """What keeps every answer for this document from being accepted."""
+        unread = next((at for at, page in enumerate(self.content.pages, 1) if page.unread), None)
+        if unread is None:
+            return []
+        text = (
+            f"OCR could not read much of page {unread}: scan it more clearly or, for Cyrillic, "
+            "Greek, Hebrew, Arabic or Korean, install tesseract with that language"
+        )
+        return [Reason("unread", text)]
 
     def labels(self, places: list[Place]) -> tuple[Label, ...]:
         """The distinct labels of a value's first and last places."""

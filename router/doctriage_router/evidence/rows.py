@@ -14,6 +14,8 @@ from doctriage_router.evidence.sighting import (
     cut_signs,
     format_signs,
     is_checkable,
+    side_marks,
+    side_signs,
     sight,
     text_marks,
 )
@@ -85,6 +87,9 @@ class PlacedTable:
             signs |= format_signs(field, value)
             signs |= cut_signs(self._page, place) if place else {}
             marks = text_marks(value, tuple(words_of(value))) if field.critical else ()
+        elif not isinstance(value, str):
+            signs |= side_signs(self._page, value, place) if place else {}
+            marks = side_marks(signs)
         if place and "in_row" in signs:
             marks += (("follows", _follows(row, field.name, place)),)
             signs["out_of_order"] = float(self._out_of_order(path, field.name, place))

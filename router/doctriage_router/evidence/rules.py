@@ -11,6 +11,7 @@ from doctriage_router.evidence.memory import Recall, fact
 from doctriage_router.evidence.page import Page
 from doctriage_router.evidence.recollection import Recollection
 from doctriage_router.evidence.sighting import is_printed
+from doctriage_router.evidence.signs import CELL_SIGNS
 from doctriage_shared.records import Reason
 from doctriage_shared.tasks.schema import show_path
 from doctriage_shared.values import two_readings
@@ -48,7 +49,10 @@ def broken_rules(
         return [*case.problems, EMPTY]
     reported = {problem.path for problem in case.problems}
     page, recall = seen.dossier.page, seen.recall
-    cells = (_invented(seen, c) or _malformed(recall, c) or _guessed(page, c) for c in choices)
+    cells = (
+        _invented(seen, c) or _malformed(recall, c) or _guessed(page, c) or _unsigned(recall, c)
+        for c in choices
+    )
     named = [reason for reason in cells if reason and reason.path not in reported]
     rows = _rows_missing(recall, case.inspection)
     return [*case.problems, *answer.faults(), *rows, *named[:_MOST_NAMED]]
@@ -108,3 +112,17 @@ def _guessed(page: Page, choice: Choice) -> Reason | None:
     written, (one, other) = page.text[place.start : place.end], readings[place.start]
     text = f"{show_path(path)} {show(written)} {two_readings(one, other)}"
     return Reason("ambiguous", text, path)
+
+
+def _unsigned(recall: Recall, choice: Choice) -> Reason | None:
+    """A number that may have the other sign, unless gold has often signed such a one this way."""
+    (path, field, _), offer, _ = choice
+    for kind, name in offer.sighting.marks:
+        # A sum holds under either sign, and would outweigh a credit note as mere evidence.
+        if kind != "side" or (name == "credit_note" and "sum_holds" not in offer.signs):
+            continue
+        right, wrong = recall.counts(fact(field.name, kind, name))
+        if field.critical and (right < _EXCEPTIONS or right <= 2 * wrong):
+            text = f"{show_path(path)} {show(offer.value)} {CELL_SIGNS[name].says}"
+            return Reason(name, text, path)
+    return None

@@ -3,14 +3,25 @@
 import math
 import re
 from collections.abc import Iterator
+from itertools import islice
 from typing import Any, NamedTuple
 
 from doctriage_router.evidence.formats import format_fault, has_symbol
-from doctriage_router.evidence.page import Label, Page, goes_on, name_stems, naming, words_of
-from doctriage_router.evidence.signs import Signs
+from doctriage_router.evidence.page import (
+    MAX_LABELS,
+    Label,
+    Page,
+    ends,
+    goes_on,
+    name_stems,
+    naming,
+    words_of,
+)
+from doctriage_router.evidence.signs import SIDE_SIGNS, Signs
 from doctriage_shared.places import Place
 from doctriage_shared.tasks.schema import Field
 from doctriage_shared.text import digits, is_identifier, squash
+from doctriage_shared.values.sides import side_of
 
 _CLOSE = 0.02
 _SIMILAR = 0.9
@@ -66,6 +77,8 @@ def _sight_typed(page: Page, field: Field, value: Any, places: list[Place]) -> S
         places = [p for p in page.places.find(_day_first(value), "string") if p.likeness == 1]
     elif not places and (places := page.places.find(-value, field.kind)):
         signs["other_sign"] = 1.0
+    elif places and not isinstance(value, str) and value:
+        signs |= _direction_signs(page, field, value, places)
     if not places:
         return Sighting({"absent": 1.0}, marks=typed_marks(value))
     labels = page.labels(places)
@@ -80,7 +93,33 @@ def _sight_typed(page: Page, field: Field, value: Any, places: list[Place]) -> S
         if (close := close_rival(page, field, value)) is not None:
             later = page.places.find(close, field.kind)[-1].start > places[-1].start
             signs["superseded" if later else "close_rival"] = 1.0
-    return Sighting(signs, places[0], labels, typed_marks(value))
+    return Sighting(signs, places[0], labels, typed_marks(value) + side_marks(signs))
+
+
+def _direction_signs(page: Page, field: Field, value: float, places: list[Place]) -> Signs:
+    """An amount is often printed several times, and the place with the field's label decides."""
+    seen = [(place, side_signs(page, value, place)) for place in ends(places, MAX_LABELS)]
+    opposite = (place for place in page.places.find(-value, field.kind) if place not in places)
+    seen += [(place, {"other_sign": 1.0}) for place in islice(opposite, MAX_LABELS)]
+    if not any(signs for _, signs in seen):
+        is_owed = value > 0 and field.kind == "number" and page.is_credit_note
+        return {"credit_note": 1.0} if is_owed else {}
+    fits = [naming(field, (page.label(place.start),)) for place, _ in seen]
+    best = [signs for fit, (_, signs) in zip(fits, seen, strict=True) if fit == max(fits)]
+    # Where no label tells, a plain place will do: the other may be the payment of this amount.
+    return max(best, key=len) if max(fits) else min(best, key=len)
+
+
+def side_signs(page: Page, value: float, place: Place) -> Signs:
+    """Whether a number's place leaves its sign open. Gold teaches what CR and DR mean to a task."""
+    side = side_of(page.text, place.start, place.end) if value else None
+    if side == "minus":
+        return {"other_sign": 1.0} if value > 0 else {}
+    return {f"{side}_{'plus' if value > 0 else 'minus'}": 1.0} if side else {}
+
+
+def side_marks(signs: Signs) -> tuple[tuple[str, str], ...]:
+    return tuple(("side", name) for name in SIDE_SIGNS if name in signs)
 
 
 def _day_first(day: str) -> str:

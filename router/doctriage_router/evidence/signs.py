@@ -29,6 +29,11 @@ CELL_SIGNS = {
     "other_digits": Sign(-2.0, 'is printed as "{printed}"'),
     "scattered": Sign(-0.7, "is not printed in one piece"),
     "other_sign": Sign(-1.5, "is printed with the opposite sign"),
+    "credit_plus": Sign(-1.5, "is printed as a credit, so it may be negative"),
+    "credit_minus": Sign(-1.5, "is printed as a credit, so it may be positive"),
+    "debit_plus": Sign(-1.5, "is printed as a debit, so it may be negative"),
+    "debit_minus": Sign(-1.5, "is printed as a debit, so it may be positive"),
+    "credit_note": Sign(-0.7, "is on a credit note, so it may be negative"),
     "poor_page": Sign(1.0),
     "cut_word": Sign(-1.0, 'is only a part of "{printed}"'),
     "cut_figure": Sign(-5.5, 'is only a part of "{printed}"'),
@@ -97,6 +102,7 @@ CELL_SIGNS = {
     "first": Sign(0.25, "begins unlike the confirmed values"),
     "last": Sign(0.25, "ends unlike the confirmed values"),
     "shape": Sign(0.2, "does not look like the confirmed values"),
+    "side": Sign(0.5),
     "follows": Sign(1.0, "seems to come from another column"),
     "likelier_line": Sign(-0.6, "is less like the confirmed values than {line}"),
     "runs_on": Sign(-0.4, 'may be cut short: the page has "{around}"'),
@@ -120,6 +126,16 @@ CELL_SIGNS = {
     "stated": Sign(0.8, "is one that the tagger is unsure of"),
     "stated_whole": Sign(0.7, "the tagger nearly marked another fragment"),
 }
+
+SIDE_SIGNS = (
+    "other_sign",
+    "credit_plus",
+    "credit_minus",
+    "debit_plus",
+    "debit_minus",
+    "credit_note",
+)
+"""These doubt whether a number is positive or negative."""
 
 DOCUMENT_SIGNS = {
     "any": Sign(0.0),
