@@ -22,13 +22,17 @@ _WHOLE = re.compile(rf"(?P<before>\D{{0,16}}?)(?P<figure>{_FIGURE})(?P<after>\D{
 _EXPONENT = re.compile(r"[-+]?\d+(?:\.\d+)?[eE][-+]?\d{1,2}")
 _GROUPED = re.compile(r"[1-9]\d{0,2}(?:[.,]\d{3})+|[1-9]\d?(?:,\d\d)+,\d{3}")
 _SCALE = re.compile(
-    r"(?:k|M|mn|bn|(?i:mio|mrd|tsd|thousands?|[mb]illions?|lakhs?|crores?|тыс|млн|млрд))\b|[万億亿千]"
+    r"(?:[kKMB]|MM|mn|bn|(?i:mio|mrd|tsd|thousands?|[mb]illions?|lakhs?|crores?|тыс|млн|млрд))\b|[万億亿千]"
 )
 _SIGNS = re.compile(rf"[{_MINUS}(]")
 _SIGN_BEFORE = re.compile(
     rf"(?:(?<![\w{_MINUS}])[{_MINUS}]|\()(?:[^\w\s{_MINUS}]|[A-Z]{{2,3}})? ?$"
 )
 _SIGN_AFTER = re.compile(rf"[{_MINUS}](?![\w{_MINUS}])")
+# Neither "Sub-total 5" nor "5 - paid" is negative.
+_LEADING_MINUS = re.compile(rf"(?<![^\W\d])[{_MINUS}]|[{_MINUS}](?![^\W\d])")
+_TRAILING_MINUS = re.compile(rf"^[{_MINUS}](?!\w)|[{_MINUS}](?:\W*| [A-Z]{{2,3}})$")
+_FULL_WIDTH = re.compile(r"(?<![０-９])[０-９]++(?:[．，][０-９]+)+")
 # A credit lowers an invoice and raises a bank balance, so these say nothing sure of the sign.
 _LEDGER_SIDE = re.compile(r"\b(?:cr|dr|credit|debit)\b", re.IGNORECASE)
 _POWER = re.compile(r"[²³]|(?<=m)[23]\b")
@@ -91,9 +95,9 @@ def parse_number(written: str, decimal: str | None = None) -> float:
     # "12,-" is twelve and no cents.
     before, after = match["before"], re.sub(rf"^[.,][{_MINUS}—]+", "", match["after"])
     negative = (
-        re.search(f"[{_MINUS}]", before)
-        or _SIGN_AFTER.search(after)
-        or ("(" in before and ")" in after)
+        _LEADING_MINUS.search(before)
+        or _TRAILING_MINUS.search(after)
+        or ("(" in before.rpartition(")")[2] and ")" in after.partition("(")[0])
     )
     side = None if negative or "+" in before else _LEDGER_SIDE.search(f"{before} {after}")
     if side and values[0]:
@@ -104,6 +108,8 @@ def parse_number(written: str, decimal: str | None = None) -> float:
 
 def find_numbers(text: str, decimal: str | None = None) -> Iterator[FoundNumber]:
     """Every number in a text. "1 193.00" is given whole, and then as 1 and as 193.00."""
+    # A spreadsheet's error is no zero.
+    text = narrowed(text).replace("#DIV/0!", "#DIV/_!")
     for whole in _FIGURES.finditer(text):
         parts = _UNSPACED.finditer(text, *whole.span()) if " " in whole[0] else ()
         for figure in (whole, *parts):
@@ -112,6 +118,13 @@ def find_numbers(text: str, decimal: str | None = None) -> Iterator[FoundNumber]
                 if is_negative(text, start, end):
                     values = tuple(-value for value in values)
                 yield FoundNumber(start, end, values)
+
+
+def narrowed(text: str) -> str:
+    """With １０．５ as 10.5, at the same offsets."""
+    if "．" not in text and "，" not in text:
+        return text
+    return _FULL_WIDTH.sub(lambda figure: unicodedata.normalize("NFKC", figure[0]), text)
 
 
 def is_negative(text: str, start: int, end: int) -> bool:

@@ -81,3 +81,7 @@ def test_a_forwarded_email_in_base64_is_opened():
 def test_an_attached_icon_needs_no_ocr():
     icon = saved(Image.new("L", (48, 48)), "PNG")
     assert read(bytes(email(("icon.png", icon))), ".eml").pages == ()
+
+
+def test_old_mac_line_ends_in_a_body_are_line_feeds():
+    assert read(b"Subject: x\r\ra\rb", ".eml").text.endswith("a\nb")

@@ -163,3 +163,7 @@ def test_a_csv_is_read_as_a_spreadsheet_would(written, shown):
 def test_two_stray_quotation_marks_do_not_swallow_the_rows_between_them():
     with pytest.raises(Unreadable, match="row 2 opens a quotation mark"):
         read(b'Item,Sum\n"Big,2\nOak,3\n"Small,4\n', ".csv")
+
+
+def test_separate_accents_and_full_width_figures_are_written_as_usual():
+    assert read("Tu\u0308r,１０．５".encode(), ".csv").text == "| T\xfcr | 10.5 |"

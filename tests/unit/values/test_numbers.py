@@ -122,3 +122,18 @@ def test_both_numbers_that_an_ambiguity_offers_can_be_typed_back():
     with pytest.raises(Ambiguous, match=r"could be 1\.2340 or 1234: write one of them"):
         parse_number("1,234")
     assert (parse_number("1.2340"), parse_number("1234")) == (1.234, 1234)
+
+
+@pytest.mark.parametrize("written", ["Sub-total 5.00", "5.00 EUR - paid", "(net) 5.00 (EUR)"])
+def test_a_hyphen_or_bracket_among_words_is_no_minus(written):
+    assert parse_number(written) == 5
+
+
+@pytest.mark.parametrize("written", ["$5K", "5B", "$5MM"])
+def test_a_scaled_figure_is_never_taken_at_face_value(written):
+    with pytest.raises(BadValue):
+        parse_number(written)
+
+
+def test_full_width_figures_are_found_whole_and_a_spreadsheet_s_error_is_no_zero():
+    assert [found.readings for found in find_numbers("１，０４０．２５ #DIV/0!")] == [(1040.25,)]

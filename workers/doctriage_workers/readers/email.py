@@ -136,7 +136,7 @@ def _is_logo(part: Message, image: bytes) -> bool:
 def _body(part: Message, data: bytes) -> str:
     charset = part.get_content_charset("utf-8")
     try:
-        return data.decode(_CHARSETS.get(charset, charset)).replace("\r\n", "\n")
+        return text.with_line_feeds(data.decode(_CHARSETS.get(charset, charset)))
     except (LookupError, UnicodeDecodeError):
         # The sender's program named the wrong encoding, or none.
         return text.decode(data)

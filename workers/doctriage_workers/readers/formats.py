@@ -1,5 +1,6 @@
 """Which reader takes a file. These calls run in the caller's process: see `pool` for limits."""
 
+import unicodedata
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from importlib import import_module
@@ -11,6 +12,7 @@ from msgspec.structs import replace
 from doctriage_shared.content import Box, Content, Page
 from doctriage_shared.errors import Unreadable
 from doctriage_shared.sources import AIMED_TEXT
+from doctriage_shared.values.numbers import narrowed
 from doctriage_workers.readers import limits
 from doctriage_workers.readers.kinds import Kind, kind_of
 
@@ -80,7 +82,13 @@ def _read(data: bytes, format: str) -> Content:
             content = _module(_READERS[kind]).read(data)
     limits.check_length(len(content.text))
     limits.check_pages(len(content.pages))
-    return content
+    if kind == "exact":
+        return content
+    text = narrowed(content.text)
+    # macOS stores accents apart from their letters. Joining them would move boxes and spans.
+    if not content.pages and kind != "text":
+        text = unicodedata.normalize("NFC", text)
+    return replace(content, text=text)
 
 
 def _module(name: str) -> Any:

@@ -67,16 +67,17 @@ def _quarters(image: Image.Image, lines: Floats) -> int:
     quarters = int(heights.sum() > widths.sum())
     longest = np.argsort(heights - widths if quarters == 0 else widths - heights)
     sample = np.roll(lines[longest[: len(lines) // 2 + 1][:: len(lines) // 8 + 1]], -quarters, 1)
-    as_found = _confidence(image, sample)
+    as_found = statistics.fmean(_confidences(image, sample))
     if as_found >= _SURE:
         return quarters
-    turned = _confidence(image, np.roll(sample, 2, axis=1))
+    turned = _confidences(image, np.roll(sample, 2, axis=1))
     # A script that the model lacks reads badly both ways up, and by chance better the wrong way.
-    return quarters + 2 * (turned > as_found + (0.05 if turned > _LEGIBLE else 0.3))
+    margin = 0.05 if statistics.median(turned) > _LEGIBLE else 0.3
+    return quarters + 2 * (statistics.fmean(turned) > as_found + margin)
 
 
-def _confidence(image: Image.Image, lines: Floats) -> float:
-    return statistics.fmean(read_line(image, corners).confidence for corners in lines)
+def _confidences(image: Image.Image, lines: Floats) -> list[float]:
+    return [read_line(image, corners).confidence for corners in lines]
 
 
 def _words(reading: Reading, corners: Floats, sag: float) -> list[Word]:

@@ -2,6 +2,7 @@
 
 import unicodedata
 from collections.abc import Sequence
+from itertools import compress
 from typing import NamedTuple
 
 from PIL import Image
@@ -32,7 +33,7 @@ def read_lines(image: Image.Image, lines: Floats) -> Lines:
     lengths = (widths / heights).tolist()
     readings = [read_line(image, corners) for corners in lines]
     misread = list(map(_is_misread, readings, lengths))
-    if not _is_unread(readings, misread, lengths):
+    if sum(compress(lengths, misread)) < _MIN_MISREAD or not _is_unread(readings, misread, lengths):
         return Lines(readings, False)
     strips = [strip_of(image, corners) for corners in lines]
     longest = sorted(range(len(lines)), key=lambda at: (misread[at], lengths[at]))[-_SAMPLE:]
@@ -62,7 +63,7 @@ def _is_unread(readings: Sequence[Reading], misread: Sequence[bool], lengths: li
     for reading, is_misread, length in zip(readings, misread, lengths, strict=True):
         lost += length * is_misread
         worded += length * (is_misread or any(map(str.isalpha, reading.text)))
-    return lost > max(_MAX_MISREAD * worded, _MIN_MISREAD)
+    return lost > _MAX_MISREAD * worded
 
 
 def _adds(second: Reading, first: Reading) -> bool:

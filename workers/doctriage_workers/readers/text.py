@@ -31,4 +31,8 @@ def decode(data: bytes) -> str:
     if (zero := text.find("\0")) >= 0:
         line = text.count("\n", 0, zero) + 1
         raise Unreadable(f"line {line} has a zero byte, so the file is damaged or is not text")
+    return with_line_feeds(text)
+
+
+def with_line_feeds(text: str) -> str:
     return text.replace("\r\n", "\n").replace("\r", "\n")
