@@ -1,9 +1,10 @@
 """How well `layout` extracts, without gold and learning from it.
 
-    python benchmarks/layout.py CORPUS... [--folds group] [--folds random]
+    python benchmarks/layout.py CORPUS... [--folds group] [--folds random] [--refit]
 
 For each corpus it prints the mean score, the share of Easy answers, the share of cells outside
-tables that are right, and CPU time. Reading the files is not timed.
+tables that are right, and CPU time. Reading the files is not timed. With --refit it times the
+lessons and out-of-fold answers of a first refit instead, and of one after ten more reviews.
 """
 
 import argparse
@@ -19,6 +20,7 @@ from doctriage_trainer.folds import split
 from doctriage_workers.extractors.extraction import run_extractor
 from doctriage_workers.extractors.extractor import Job, Solved
 from doctriage_workers.extractors.layout.extractor import LayoutExtractor
+from doctriage_workers.lessons import teach
 from doctriage_workers.readers.formats import read
 
 Folds = Literal["group", "random"]
@@ -28,7 +30,12 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("corpora", type=Path, nargs="+")
     parser.add_argument("--folds", choices=["group", "random"], action="append", default=[])
+    parser.add_argument("--refit", action="store_true")
     given = parser.parse_args()
+    if given.refit:
+        for folder in given.corpora:
+            print(f"{folder.name:24}{refits(Corpus(folder))}")
+        return
     print(f"{'corpus':24}{'gold':8}documents  score   easy  header  ms/page  s/learn")
     for folder in given.corpora:
         corpus = Corpus(folder)
@@ -45,6 +52,16 @@ def examples_of(corpus: Corpus) -> list[Example]:
         gold = corpus.task.typed(row.data, content).data
         examples.append(Example(id, content, {}, {}, gold, row.group))
     return examples
+
+
+def refits(corpus: Corpus) -> str:
+    examples, extractor, seconds = examples_of(corpus), LayoutExtractor(), []
+    sample = [Example(e.id, e.content, {}, {}, e.gold, turn=at) for at, e in enumerate(examples)]
+    for gold in (sample[:-10], sample):
+        began = time.process_time()
+        answered = len(teach([extractor], corpus.task, gold).examples)
+        seconds.append(time.process_time() - began)
+    return f"{len(sample)} gold, {answered} answered: {seconds[0]:.1f} s, then {seconds[1]:.1f} s"
 
 
 def measure(task: Task, examples: list[Example], by: Folds | None) -> str:

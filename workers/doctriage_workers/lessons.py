@@ -13,10 +13,11 @@ from doctriage_trainer.folds import split
 from doctriage_workers.extractors.extraction import run_extractor
 from doctriage_workers.extractors.extractor import Extractor, Job, Solved
 
-MOST_EFFORT = 3_000_000
-"""A refit answers so much of the sample again, and as much of the other gold."""
+MOST_EFFORT = 5_000_000
+"""A refit answers so much gold again: about half a minute's work for `layout`."""
 FEWEST = 200
 
+_KEPT_FOR_OTHERS = 1 / 3
 _EFFORT_OF_A_DOCUMENT = 400
 T = TypeVar("T", Example, Solved)
 
@@ -77,8 +78,14 @@ def _judges(examples: Sequence[Example]) -> set[int]:
     """The indexes of the sample's last turns and of the newest other gold."""
     sample = sorted((e for e in examples if e.turn is not None), key=lambda e: -(e.turn or 0))
     others = [example for example in reversed(examples) if example.turn is None]
-    kept = {e.id for part in (sample, others) for e in within_effort(part, MOST_EFFORT, FEWEST)}
+    reserved = min(_spent(others), int(_KEPT_FOR_OTHERS * MOST_EFFORT))
+    sampled = within_effort(sample, MOST_EFFORT - reserved, FEWEST)
+    kept = {e.id for e in (*sampled, *within_effort(others, MOST_EFFORT - _spent(sampled), FEWEST))}
     return {index for index, example in enumerate(examples) if example.id in kept}
+
+
+def _spent(examples: Sequence[Example]) -> int:
+    return sum(effort(example.content) for example in examples)
 
 
 def _answered(example: Example, extractor: Extractor, task: Task, lessons: bytes | None) -> Example:

@@ -132,3 +132,9 @@ def test_a_lone_card_beside_a_long_unread_table_is_reported():
     card = "\nPart no: A-1\nDescription: Drawing\nMaterial: Paper\n"
     found = read("part_no description material", parts + card)
     assert len(found.rows) > 1 or found.problems
+
+
+def test_a_line_with_only_words_and_an_amount_is_a_row_or_is_reported():
+    text = BILLED + "Delivery                        9.00\nWall hook        1     2.00      2.00"
+    found = read(INVOICE, text)
+    assert len(found.rows) == 4 or found.problems

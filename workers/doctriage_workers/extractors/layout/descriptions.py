@@ -71,7 +71,10 @@ def own_labels(field: Field, uses: Counter[str]) -> Iterator[tuple[Terms, float]
     )
     for part, share in _parts(own, uses):
         yield part, 0.85 if own - part <= BLAND | _ENDS else 0.1 + 0.75 * share
-    if len(words := spoken(field.key).lower().split()) > 2:
+    words = spoken(field.key).lower().split()
+    if (noun := terms_of(" ".join(words[-1:])) - BLAND - _ENDS) and not noun & uses.keys():
+        yield noun, 0.55
+    if len(words) > 2:
         yield terms_of("".join(word[0] for word in words)), 0.85
     yield from ((described, 0.9), (own, 1.0), (terms_of(spoken(field.name)), 1.1))
 

@@ -85,7 +85,8 @@ def _is_label(text: str, name: str, wanted: dict[str, Wanted]) -> bool:
     """A value may well share a word with its own field's name, as "Hotel Adler" does."""
     terms = terms_of(text)
     return not digits(text) and any(
-        each.fit(terms) >= (_OWN_LABEL_FIT if other == name else _LABEL_FIT)
+        (each.role and terms - {"your"} == each.role)
+        or each.fit(terms) >= (_OWN_LABEL_FIT if other == name else _LABEL_FIT)
         for other, each in wanted.items()
     )
 

@@ -196,6 +196,8 @@ def _own_wanted(field: Field, uses: Counter[str], has_lone_date: bool) -> Wanted
         also["issuer"] = 0.0
     if form in _ROLE_FORMS or "name" in own:
         harmless |= {"address", "your", "contact"}
+    if own & {"start", "end"}:
+        harmless |= {"period", "invoice"}
     if form == "date" and has_lone_date and not marks and "birth" not in own:
         labels.setdefault(frozenset({"date"}), 0.5)
         marks = _LONE_DATE

@@ -14,7 +14,7 @@ TOP_ROWS = 20
 _REACH = 70
 _MAY_BE_DATED = re.compile(r"^(?!\W?\d+[.,]?\d*$).*?\d\d")
 _TIME = re.compile(r"\d:\d\d")
-_RANGE_GAP = re.compile(r" ?(?:[-–—]|to|and|bis|au|al|t/m|tot|по|do) ?")
+_RANGE_GAP = re.compile(r"(?i) ?(?:[-–—]|to|through|thru|until|and|bis|au|al|t/m|tot|по|do) ?")
 _PLACE = re.compile(r"(?:[^\d,:]{2,30}, ?)?(?:(?i:den|le|il|lì|dnia|a) )?")
 _CODE_BEFORE = re.compile(r"[^\W_][/-]?$")
 

@@ -16,7 +16,7 @@ from doctriage_workers.extractors.layout.periods import years_back
 from doctriage_workers.extractors.layout.sheet import Phrase, Sheet
 
 _YEAR_MARKS = {"latest_year": 1.0, "earlier_year": -1.5, "before_years": -3.0}
-NUMBER_MARKS = _YEAR_MARKS | {"part": -1.0, "in_code": -4.0, "followed": -0.3}
+NUMBER_MARKS = _YEAR_MARKS | {"part": -1.0, "in_code": -4.0, "followed": -0.3, "box_number": -3.0}
 AMOUNT_MARKS = _YEAR_MARKS | {
     "part": -1.2,
     "in_code": -5.0,
@@ -36,6 +36,7 @@ _CENTS = re.compile(r"[.,]\d\d$")
 _CODE_BEFORE = re.compile(r"(?:\d[:/-]|[^\W\d_][/-]?|[#§])$")
 _CODE_AFTER = re.compile(r"[:/-]\d|[^\W\d_]")
 _WORDS_AFTER = re.compile(r" [^\W\d_]{4}")
+_BOX_NUMBER = re.compile(r"\d\d?[a-z.)]? [A-Z][a-z]+,? [^\W\d]")
 _PERCENT_HEADING = re.compile(r"[^\d%]{0,20}%[^\d%]{0,20}")
 _LONGEST_WHOLE = 9
 _SUMMANDS_BACK = 7
@@ -231,6 +232,7 @@ def _in_phrase(sheet: Sheet, phrase: Phrase) -> Iterator[Candidate]:
             with_currency=with_currency,
             in_code=in_code and not (has_cents and not _CODE_AFTER.match(text, end)),
             before_words=not with_currency and _WORDS_AFTER.match(text, end),
+            box_number=not start and _BOX_NUMBER.match(text),
             negative=readings[-1] < 0,
         )
         heading = phrase.above.text if phrase.above and written == text else ""

@@ -12,6 +12,7 @@ from doctriage_workers.extractors.layout.tables.assembly import Assembled, Item
 from doctriage_workers.extractors.layout.tables.cells import Row
 from doctriage_workers.extractors.layout.tables.entries import Entry
 from doctriage_workers.extractors.layout.tables.labels import cards_printed
+from doctriage_workers.extractors.layout.tables.lists import has_title
 from doctriage_workers.extractors.layout.tables.summaries import PAGE_NUMBER, summary_of
 from doctriage_workers.extractors.layout.tables.survey import Survey
 from doctriage_workers.extractors.layout.tables.terms import concepts_of, fold, terms_of
@@ -80,7 +81,8 @@ def missing_rows(survey: Survey) -> Iterator[str]:
     """For a reading with no rows. Until gold tells, a page with few figures may well have none."""
     may_be_empty = survey.wanted.lesson.may_be_empty
     if may_be_empty is None:
-        may_be_empty = sum(row.has_figures for row in survey.rows) <= _FEW_FIGURES
+        has_figures = sum(row.has_figures for row in survey.rows) > _FEW_FIGURES
+        may_be_empty = not has_figures and not has_title(survey.rows, survey.wanted)
     if not may_be_empty:
         yield "no rows were found"
 

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from itertools import pairwise
 
 from doctriage_workers.extractors.layout.tables.cells import Row
 from doctriage_workers.extractors.layout.tables.entries import Entry
@@ -41,11 +42,32 @@ def listed(rows: Sequence[Row], wanted: Wanted) -> list[Entry]:
             continue
         rest = row.cells[1].text if len(row.cells) == 2 else row.text.partition(":")[2].strip()
         if rest:
-            values = re.split(r"; *" if ";" in rest else r", +(?![^(]{0,80}\))", rest)
-            return [Entry("row", "list", {name: value.rstrip(".")}, [row]) for value in values]
+            return _values(rest, name, row)
         if entries := _points(rows[at + 1 :], name, wanted):
-            return entries
+            return entries if len(entries) > 1 else _split(entries[0], name)
     return []
+
+
+def has_title(rows: Sequence[Row], wanted: Wanted) -> bool:
+    """Whether a title names the array, and the line after it has figures."""
+    return any(
+        len(row.cells) == 1
+        and below.has_figures
+        and wanted.array_named(_title(row)) == wanted.table.name
+        for row, below in pairwise(rows)
+    )
+
+
+def _values(text: str, name: str, row: Row) -> list[Entry]:
+    values = re.split(r"; *" if ";" in text else r", +(?![^(]{0,80}\))", text)
+    return [Entry("row", "list", {name: value.rstrip(".")}, [row]) for value in values]
+
+
+def _split(point: Entry, name: str) -> list[Entry]:
+    """A lone line of short values, without a bullet, is the whole list."""
+    values = _values(point.values[name], name, point.rows[0])
+    is_list = all(each.values[name].count(" ") < 3 for each in values)
+    return values if is_list and not _BULLET.match(point.rows[0].text) else [point]
 
 
 def _points(rows: Sequence[Row], name: str, wanted: Wanted) -> list[Entry]:

@@ -246,6 +246,7 @@ class Mapping:
             return False
         if target.is_prose:
             is_other = is_known(heading) and not concepts_of(heading) & {"product", "party", "name"}
+            is_other &= self._wanted.array_named(heading) != self._wanted.table.name
             is_other &= target.name not in self._lost or "sku" not in concepts_of(heading)
             return (
                 not is_other

@@ -77,8 +77,12 @@ class Profile:
         hits = len(sound.intersection(self.usual))
         figures = {key for key in sound & self.typed if cells[key] != "blank"}
         has_amount = not figures.isdisjoint(self.amounts)
-        if not self.usual or len(sound) < 2 or len(clashes) > (hits >= 4):
+        if not self.usual or len(sound) < 2:
             return Fit.NONE
+        if len(clashes) > (hits >= 4):
+            # One cell of another shape, such as "$500 deductible" among plain limits.
+            is_whole = has_amount and len(clashes) == 1 and hits == len(self.usual) - 1
+            return Fit.FAIR if is_whole and clashes <= {*self.usual[1:]} else Fit.NONE
         if self.typed.intersection(self.usual):
             if not figures:
                 return Fit.NONE

@@ -17,6 +17,7 @@ _FEW = 2
 
 def unread_rows(survey: Survey, entries: Sequence[Entry], items: Sequence[Item]) -> list[Row]:
     used = {row for item in items for row in item.rows} | survey.recaps
+    used.difference_update(_swallowed(survey, entries))
     used.update(e.rows[0] for e in entries if e.kind != "row" and len(e.values) != 1)
     used.update(placed.row for m in survey.tables for _, placed in m.grid.body.summaries)
     ignored = (mapping.grid.body for mapping in survey.others if mapping.lesson.ignored)
@@ -35,6 +36,18 @@ def unread_rows(survey: Survey, entries: Sequence[Entry], items: Sequence[Item])
         for row in rest
         if row in suspects or (_pattern(row) in patterns and not summary_of(row))
     ]
+
+
+def _swallowed(survey: Survey, entries: Sequence[Entry]) -> Iterator[Row]:
+    """Lines that were taken for the rest of a record, though they have an amount of their own."""
+    amount = billing_of(survey.wanted).amount
+    labelled = {entry.rows[0] for entry in entries if entry.kind == "part"}
+    for table in survey.tables:
+        key, doubtful = table.columns.get(amount or "", ""), set(table.grid.body.unread) - labelled
+        for record in table.grid.body.records if key and doubtful else ():
+            for row, cells, _ in record.lines:
+                if row in doubtful and key in cells and cells[key].shape == "number":
+                    yield row
 
 
 def beyond_totals(
