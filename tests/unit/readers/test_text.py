@@ -133,6 +133,7 @@ def test_xml_entities_are_never_expanded(tmp_path):
     ("markup", "shown"),
     [
         ("<s>100</s>80", "~~100~~ 80"),
+        ("1<!-- -->8", "18"),
         ("$12<sup>99</sup>", "$12 99"),
         ("<span class=count>2</span><span class=price>5.00</span>", "2 5.00"),
         ("<span lang=en>1</span><span lang=de>18.00</span>", "118.00"),

@@ -59,7 +59,5 @@ def _grey(page: pdfium.PdfPage) -> "Image":
 def _is_inked(word: Word, ink: "Image", scale: float) -> bool:
     """The box is narrowed, since a cover may miss the tips of letters, and lines may touch."""
     inset = (word.bottom - word.top) / 6
-    left, top = int(word.left * scale), int((word.top + inset) * scale)
-    right, bottom = int(word.right * scale), int((word.bottom - inset) * scale)
-    box = (left, top, max(right, left + 1), max(bottom, top + 1))
-    return any(ink.crop(box).histogram()[_FAINTEST:])
+    middle = replace(word, top=word.top + inset, bottom=word.bottom - inset)
+    return any(ink.crop(middle.pixels(scale, ink.size)).histogram()[_FAINTEST:])

@@ -70,6 +70,8 @@ def _write_children(node: LexborNode, parts: list[str], depth: int) -> None:
             if text := text.lstrip(" ") if parts and parts[-1][-1] in " \n" else text:
                 parts.append(text)
             continue
+        if not child.is_element_node:
+            continue
         opening, closing = _AROUND.get(tag, ("", ""))
         if opening or (parts and parts[-1][-1].isdigit() and _is_set_apart(child, node)):
             parts.append(opening or " ")

@@ -12,7 +12,7 @@ _TOKEN = re.compile(
     re.DOTALL,
 )
 _NO_NUMBER = frozenset("@/dmyhseEgGDMYHS")
-_CENTS = 2
+_SPACED_GROUP = re.compile(r"(?<=#)\\?[ \xa0](?=##[#0])")
 _WIDE = Context(prec=400, rounding=ROUND_HALF_UP)
 
 
@@ -29,7 +29,7 @@ class NumberFormat(NamedTuple):
             return self._as_code(size) if number >= 0 and not number % 1 else plain(number)
         whole, _, fraction = self.runs[0].partition(".")
         # Dropping a figure's cents only tidies a sheet, but fractions of a cent are never owed.
-        if len(fraction) >= _CENTS:
+        if fraction.startswith("00"):
             size = size.quantize(_unit(len(fraction)), None, _WIDE)
         figure = _unmistakable(format(size, "f"))
         figure = figure.zfill(whole.count("0")) if figure.isdigit() else figure
@@ -49,12 +49,13 @@ def _unit(decimals: int) -> Decimal:
 
 
 def parse_format(code: str) -> NumberFormat | None:
-    """By its part for positive numbers. None if that adds nothing, or is for dates or thousands."""
+    """By its part for positive numbers. None for dates, fractions, thousands and conditions."""
     around, runs, is_percent = [""], [], False
-    for token in _TOKEN.finditer(code):
+    for token in _TOKEN.finditer(_SPACED_GROUP.sub(",", code)):
         if token["bare"] == ";":
             break
-        if token["bare"] in _NO_NUMBER or (token["digits"] or "").endswith(","):
+        is_conditional = token[0].startswith(("[<", "[>", "[="))
+        if is_conditional or token["bare"] in _NO_NUMBER or (token["digits"] or "").endswith(","):
             return None
         is_percent |= token["bare"] == "%"
         if token["digits"]:

@@ -144,7 +144,7 @@ def _has_pasted_text(page: pdfium.PdfPage, sheet: Sheet, pictures: Iterable[Word
     grey = _picture(page, 300_000).convert("L").rotate(sheet.turn, expand=True)
     scale = grey.width / sheet.width
     for box in bare:
-        levels = grey.crop(_pixels(box, scale, grey)).histogram()
+        levels = grey.crop(box.pixels(scale, grey.size)).histogram()
         if _MOSTLY * sum(levels) < sum(levels[_PAPER:]) < sum(levels):
             return True
     return False
@@ -157,13 +157,6 @@ def _is_large_and_bare(box: Word, sheet: Sheet) -> bool:
         return False
     words = list(filter(box.holds, sheet.words))
     return len(words) < _STAMP_WORDS or (share > _SCAN_SHARE and _is_band(words, sheet))
-
-
-def _pixels(box: Word, scale: float, picture: "Image") -> tuple[int, int, int, int]:
-    """The part of the box that is in the picture."""
-    edges = zip((box.left, box.top, box.right, box.bottom), picture.size * 2, strict=True)
-    left, top, right, bottom = (min(max(round(edge * scale), 0), most) for edge, most in edges)
-    return left, top, right, bottom
 
 
 def _is_band(words: list[Word], sheet: Sheet) -> bool:
@@ -204,7 +197,7 @@ def _scanned(document: pdfium.PdfDocument, scan: _Scan) -> Sheet:
 def _blanked(picture: "Image", words: Sequence[Word], scale: float) -> "Image":
     """Without the words that are known already, which would take OCR most of its time."""
     for word in words:
-        picture.paste("white", _pixels(word, scale, picture))
+        picture.paste("white", word.pixels(scale, picture.size))
     return picture
 
 

@@ -35,6 +35,12 @@ class Word(Struct, gc=False):
     bottom: float
     sag: float = 0.0
 
+    def pixels(self, scale: float, size: tuple[int, int]) -> tuple[int, int, int, int]:
+        """The part of its box that is in a picture of the page."""
+        edges = zip((self.left, self.top, self.right, self.bottom), size * 2, strict=True)
+        left, top, right, bottom = (min(max(round(edge * scale), 0), most) for edge, most in edges)
+        return left, top, right, bottom
+
     def holds(self, other: "Word") -> bool:
         """Whether the other's middle is in this box."""
         return (
