@@ -13,8 +13,8 @@ from doctriage_trainer.folds import split
 from doctriage_workers.extractors.extraction import run_extractor
 from doctriage_workers.extractors.extractor import Extractor, Job, Solved
 
-MOST_EFFORT = 5_000_000
-"""A refit answers so much gold again: about half a minute's work for `layout`."""
+MOST_EFFORT = 4_000_000
+"""A refit answers so much gold again: about 20 seconds of work for `layout`."""
 FEWEST = 200
 
 _KEPT_FOR_OTHERS = 1 / 3

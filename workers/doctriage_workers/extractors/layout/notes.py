@@ -18,7 +18,8 @@ Note: TypeAlias = dict[Hashable, Any]
 KEPT_SECONDS = 300.0
 """So soon after the last refit that used it, nothing is left of a deleted document."""
 
-MOST_EFFORT = 8_000_000
+MOST_EFFORT = 6_000_000
+"""Notes take about 25 bytes for each unit of effort."""
 
 # Each fold leaves out other documents, and so reaches further back. All must fit at once.
 _SHARE_OF_ONE_FOLD = 0.75
