@@ -13,7 +13,7 @@ from doctriage_shared.meter import Meter
 from doctriage_trainer.synth import write_corpus
 from doctriage_workers.replay import Replay
 
-REVIEWED = 300
+FIRST, MOST_REVIEWED, ROUND = 200, 500, 100
 NEW = 100
 REASONS_SHOWN = 3
 
@@ -24,24 +24,29 @@ def run_demo(say: Callable[[str], None], progress: Meter) -> None:
         tempfile.TemporaryDirectory(prefix="doctriage-demo-") as folder,
         Triage(Path(folder, "home"), database_url="", redis_url="") as triage,
     ):
-        say(f"1. Writing {REVIEWED + NEW} synthetic documents, as text and PDF.")
-        with progress("writing", REVIEWED + NEW) as advance:
-            write_corpus(Path(folder, "corpus"), REVIEWED + NEW, 0, advance)
+        say(f"1. Writing {MOST_REVIEWED + NEW} synthetic documents, as text and PDF.")
+        with progress("writing", MOST_REVIEWED + NEW) as advance:
+            write_corpus(Path(folder, "corpus"), MOST_REVIEWED + NEW, 0, advance)
         corpus = Corpus(Path(folder, "corpus"))
         row = set_up(triage.runtime, corpus.task, {}, simulated=True)
         replay = Replay(triage.runtime, row, corpus, seed=0)
         with triage.working():
-            say(f"\n2. A cold start: the `layout` extractor drafts {REVIEWED} of them.")
+            say(f"\n2. A cold start: the `layout` extractor drafts {FIRST} of them.")
             with progress("extracting", None):
-                replay.arrive(replay.order[:REVIEWED])
+                replay.arrive(replay.order[:FIRST])
             say(f"   {triage.status().tasks[row.name].promise}")
             say("\n3. Reviews are SIMULATED from the gold, and the trainer refits.")
-            with progress("reviewing and refitting", None):
-                replay.review_all()
-                replay.refit()
-            say(f"   {triage.status().tasks[row.name].promise}")
+            for reviewed in range(FIRST, MOST_REVIEWED + 1, ROUND):
+                with progress("reviewing and refitting", None):
+                    replay.arrive(replay.order[reviewed - ROUND : reviewed])
+                    replay.review_all()
+                    replay.refit()
+                status = triage.status().tasks[row.name]
+                say(f"   After {reviewed}: {status.promise}")
+                if status.accepting:
+                    break
             with progress("routing", None):
-                new = {entered.uid for entered in replay.arrive(replay.order[REVIEWED:])}
+                new = {entered.uid for entered in replay.arrive(replay.order[-NEW:])}
         _show_split(say, triage, replay, new)
     say(
         "\nNow your own folder:\n"

@@ -65,8 +65,8 @@ def _rows_missing(recall: Recall, inspection: Inspection) -> Iterator[Reason]:
         if short and recall.rate(fact(table, "left", str(short)), 0.0) < _OFTEN:
             path = tuple(table.split("."))
             text = (
-                f"rows are missing from {show_path(path)}: the answer has {rows}, and the page "
-                f"{len(lines)} more like {show(lines[0].text)}"
+                f"rows may be missing from {show_path(path)}: the answer has {rows}, and the "
+                f"document has {len(lines)} more like {show(lines[0].text)}"
             )
             yield Reason("rows_missing", text, path)
 

@@ -118,7 +118,7 @@ def test_a_page_that_contradicts_its_embedded_invoice_is_reviewed():
 def test_rows_on_the_page_that_the_answer_lacks_send_it_to_review(kept):
     page, gold = invoice(7, rows=800)
     outcome = alone(page, changed(gold, lines=gold["lines"][:kept]), trained(), task=NO_SUMS)
-    assert f"the answer has {kept}, and the page {800 - kept} more" in said(outcome)["rows_missing"]
+    assert f"has {kept}, and the document has {800 - kept} more" in said(outcome)["rows_missing"]
 
 
 def test_a_long_table_in_any_order_is_whole_and_has_a_bounded_number_of_doubts():
