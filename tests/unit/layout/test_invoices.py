@@ -83,3 +83,21 @@ def test_totals_are_found_at_the_end_of_a_long_document():
 def test_a_subtotal_is_not_the_total_where_tax_comes_on_top():
     data = extract(INVOICE, "Zwischensumme: 15,00 EUR\nAlle Preise zuzüglich 19% MwSt.").data
     assert (data["net_total"], data["tax_total"], data["total"]) == (15, 2.85, 17.85)
+
+
+SHEET = """\
+# Sheet1
+| Description | Quantity | Unit price | Amount |
+| Oak door | 2 | {} | 2080.5 |
+| Brass hinge | 13 | 1.5 | 19.5 |
+"""
+
+
+def test_a_spreadsheets_own_words_are_no_values():
+    data = extract(INVOICE, SHEET.format("n/a")).data
+    assert (data["seller"], data["invoice_number"]) == (None, None)
+
+
+def test_the_sum_of_the_prices_is_not_the_total():
+    text = SHEET.format("1040.25") + "| Total | 15 | 1041.75 | 2100 |"
+    assert extract(INVOICE, text).data["total"] == 2100

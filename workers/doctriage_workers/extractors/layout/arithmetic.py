@@ -21,6 +21,7 @@ from doctriage_workers.extractors.layout.vocabulary import wanted_for
 _HOLDS = 3.5
 _ROWS_HOLD = 2.2
 _BROKEN = -1.0
+_CONTRADICTED = -6.0
 _UNPRINTED = -4.0
 _DEDUCED = -2.5
 _IMPLIED = -1.0
@@ -116,7 +117,7 @@ class _Solver:
         if rows and tax and total and tax.cents and rows.cents == total.cents:
             return _ROWS_HOLD  # The rows' prices include tax.
         if not rows and net and total and self.stated.added_rate and net.cents == total.cents:
-            return _BROKEN
+            return _CONTRADICTED
         if not all(picks[term.name] or term.optional for term in relation):
             return 0.0
         if not rows and net and tax and not _is_tax_on(tax.cents, net.cents):

@@ -41,7 +41,8 @@ class Phrase:
         self.line = line
         self.row = row
         self.height = self.bottom - self.top
-        self.terms = terms_of(self.text[-_LONGEST_LABEL:])
+        # The "n" of "n/a" would pass for "No.".
+        self.terms = terms_of("" if self.text in ("n/a", "N/A") else self.text[-_LONGEST_LABEL:])
         self.has_value = bool(VALUE.search(self.text))
         end = self.start - line.start + len(self.text)
         self.has_colon = bool(_COLON.match(line.text, end - 1))

@@ -9,7 +9,7 @@ from typing import NamedTuple
 from msgspec.structs import replace
 
 from doctriage_shared.values import find_numbers
-from doctriage_workers.extractors.layout.candidates import Candidate, labelled, mark_repeats
+from doctriage_workers.extractors.layout.candidates import Candidate, Label, labelled, mark_repeats
 from doctriage_workers.extractors.layout.forms.currency import sign_pattern
 from doctriage_workers.extractors.layout.forms.dates import printed_dates
 from doctriage_workers.extractors.layout.periods import years_back
@@ -22,6 +22,7 @@ AMOUNT_MARKS = _YEAR_MARKS | {
     "in_code": -5.0,
     "whole": -1.8,
     "under_percent": -3.0,
+    "under_price": -2.5,
     "odd_decimals": -2.0,
     "with_currency": 0.5,
     "followed": -0.5,
@@ -76,6 +77,7 @@ def amounts(sheet: Sheet) -> list[Candidate]:
             whole=bare and "decimals" not in each.marks and printed["cents"],
             zero=not each.value,
             odd_decimals="decimals" in each.marks and printed["decimals"] < printed["cents"],
+            under_price=each.phrase.after and any(map(_heads_prices, each.labels)),
             late=each.phrase.row > len(sheet.rows) / 2,
         )
     money = [each for each in found if "whole" not in each.marks and each.value]
@@ -85,6 +87,10 @@ def amounts(sheet: Sheet) -> list[Candidate]:
     _mark_tax(money, {each.value for each in percentages(sheet)})
     _mark_rounding(money, sheet)
     return found[::-1]
+
+
+def _heads_prices(label: Label) -> bool:
+    return label.side == "above" and label.terms in ({"price"}, {"unit", "price"}, {"quantity"})
 
 
 def stated_tax(sheet: Sheet) -> StatedTax:

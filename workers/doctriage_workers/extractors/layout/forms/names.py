@@ -46,6 +46,7 @@ _SEPARATOR = re.compile(r" ?[•·●▪∙] ?| [-–—/*] |[,;] | (?=[(<])")
 _AFTER_FORM = re.compile(r"$|[ ,]*(?:\([^)]{4}|[\d•·●▪∙–—-]|au capital|[A-Z]{2,}\b)|, ")
 _FORM_GOES_ON = re.compile(rf"[ ,]*(?:[&+] ?|und )?(?:{LEGAL_FORM.pattern})")
 _LEAD_IN = re.compile(r"[^:]{1,45}:[\s*]*|(?i:©|\(c\))[ \d]*|(?i:spett(?:\.le|abile)\.?) ")
+_UNNAMED_SHEET = re.compile(r"(?:Sheet|Tabelle|Feuil|Hoja|Foglio|Blad|Arkusz|Лист) ?\d+")
 _BANK = re.compile(r"(?i)bank\b|sparkasse")
 _NAME_TERMS = frozenset({"name", "company", "holder", "from", "to", *PARTIES})
 _LETTERS = re.compile(r"[^\W\d_]{2}")
@@ -86,6 +87,8 @@ def _names_in(sheet: Sheet, phrase: Phrase) -> Iterator[Candidate]:
     end = start + _name_length(text[start:])
     name = text[start:end].strip("*_ ,")
     if not _LETTERS.search(name) or name.endswith(":") or (phrase.has_colon and not start):
+        return
+    if _UNNAMED_SHEET.fullmatch(name):
         return
     if kinds_of(name) & {"contact", "figures"} or len(name.split()) > 2 * _LONGEST_NAME:
         return
