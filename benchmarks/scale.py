@@ -19,11 +19,13 @@ from pathlib import Path
 
 from benchmarks import workload
 from doctriage import Triage
+from doctriage_trainer.synth import write_corpus
 
 GOLD = range(1, 301)
 SEED = range(301, 2301)
 NEW = range(10_000, 15_000)
 SMALL = 10_000
+DISTINCT_GOLD = 3_000
 
 _OF_A_DOCUMENT = ("names", "originals", "contents", "extractions", "decisions", "assignments")
 
@@ -107,9 +109,16 @@ def with_stored(folder, count):
     )
 
 
-def with_gold(folder, count):
+def with_tables(folder):
+    """A home whose gold has tables, and whose extractor learns from it."""
+    write_corpus(folder / "synthetic", DISTINCT_GOLD, seed=0)
+    with Triage(folder / "tables-home") as triage:
+        triage.import_corpus(folder / "synthetic", extractors=["layout"], random_sample=True)
+    return folder / "tables-home"
+
+
+def with_gold(home, count):
     """The refit's time, and the longest that a document waits for its decision meanwhile."""
-    home = seeded(folder, "gold-home")
     fill(home, "reviewed", count)
     waits = []
     with Triage(home) as triage, triage.working():
@@ -127,7 +136,7 @@ def with_gold(folder, count):
             time.sleep(0.2)
         assert trainer.wait() == 0
     print(
-        f"refit with {count:,} gold: {time.perf_counter() - began:.1f} s; meanwhile a document",
+        f"{home.name}, refit with {count:,} gold: {time.perf_counter() - began:.1f} s; meanwhile a document",
         end=" ",
     )
     print(f"took {statistics.median(waits):.3f} s, and at most {max(waits):.2f} s")
@@ -149,7 +158,8 @@ def main():
         print(f"doctriage --help: {help_seconds:.2f} s")
         with_stored(folder, SMALL)
         with_stored(folder, arguments.large)
-        with_gold(folder, arguments.gold)
+        with_gold(seeded(folder, "receipts-home"), arguments.gold)
+        with_gold(with_tables(folder), arguments.gold)
 
 
 if __name__ == "__main__":

@@ -142,3 +142,13 @@ def test_picked_documents_stay_out_of_the_sample_when_their_peers_are_accepted(t
     triage.train()
     assert accepted(triage)
     assert not any(triage.explain(claim.id).sampled for claim in picked)
+
+
+def test_limits_on_a_refit_leave_the_sample_that_the_promise_needs(triage, tmp_path, monkeypatch):
+    from doctriage_workers import examples, lessons
+
+    monkeypatch.setattr(examples, "MOST_SAMPLED", 10)
+    monkeypatch.setattr(lessons, "MOST_EFFORT", 0)
+    monkeypatch.setattr(lessons, "FEWEST", 10)
+    triage.import_corpus(write_corpus(tmp_path / "gold", range(90)), random_sample=True)
+    assert triage.status().tasks["bill"].accepting

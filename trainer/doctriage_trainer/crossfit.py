@@ -22,21 +22,21 @@ from doctriage_trainer.promise import Trial
 from doctriage_trainer.remembering import remember
 from doctriage_trainer.weighing import CellDrill, DocumentDrill, LookDrill, Taught
 
-MAX_REMEMBERED = 2_000
-"""Only the newest gold is learned from. Older gold still counts in the sample."""
+MAX_REMEMBERED, MAX_CELLS, MIN_REMEMBERED = 2_000, 120_000, 50
+"""Only the newest gold is learned from, as a cell takes some 4 KB until the fit is done. Older
+gold still counts in the sample."""
 
 FOLDS = 5
 
 
 class Pupil(NamedTuple):
-    """An example made ready. A skipped one is not `reviewed`; an old one no longer `teaches`."""
+    """An example made ready. A skipped one is not `reviewed`."""
 
     example: Example
     fold: int
     dossier: Dossier
     panels: list[Panel]
     reviewed: Reviewed | None
-    teaches: bool
 
     def is_easy(self, judgement: Judgement) -> bool:
         """An answer for a skipped document counts as wrong."""
@@ -56,20 +56,33 @@ class Fitted(NamedTuple):
 def cross_fit(
     task: Task, ladder: Sequence[Rung], examples: Sequence[Example], dossiers: Dossiers = AFRESH
 ) -> Fitted:
-    pupils = _enrol(task, ladder, examples, dossiers)
-    taught = [Taught(p.reviewed, p.fold, p.panels) for p in pupils if p.reviewed and p.teaches]
+    names = {rung.name for rung in ladder}
+    usable = [example for example in examples if not names.isdisjoint(example.extractions)]
+    folds = {at: fold for fold, held in enumerate(split(usable, "group", FOLDS)) for at in held}
+
+    def enrol(at: int) -> Pupil:
+        example, dossier = usable[at], dossiers.open(task, ladder, usable[at])
+        heard = panels([rung for rung in ladder if rung.name in dossier.extractions])
+        gold = example.gold
+        reviewed = None if gold is None else dossiers.reviewed(example.id, dossier, gold)
+        return Pupil(example, folds[at], dossier, heard, reviewed)
+
+    pupils = {at: enrol(at) for at in _teaching(task, usable)}
+    taught = [Taught(p.reviewed, p.fold, p.panels) for p in pupils.values() if p.reviewed]
     memory = remember([each.reviewed.lesson for each in taught])
     cells = CellDrill(taught, memory)
-    folds = {pupil.fold for pupil in pupils}
-    unseen: list[tuple[Pupil, Climb]] = []
-    for fold in folds:
-        weights = cells.fit(without=fold)
-        others = remember([each.reviewed.lesson for each in taught if each.fold != fold])
-        unseen += [(p, _climb(p, ladder, weights, others)) for p in pupils if p.fold == fold]
-    wholes = _Wholes(unseen, ladder)
-    calibrated = {fold: wholes.fit(without=fold) for fold in folds}
+    blind = {
+        fold: (cells.fit(fold), remember([t.reviewed.lesson for t in taught if t.fold != fold]))
+        for fold in set(folds.values())
+    }
+    climbs = {at: _climb(pupil, ladder, *blind[pupil.fold]) for at, pupil in pupils.items()}
+    wholes = _Wholes([(pupils[at], climbs[at]) for at in pupils], ladder)
+    calibrated = {fold: wholes.fit(without=fold) for fold in blind}
     trials, losses = {}, {}
-    for pupil, climb in unseen:
+    for at in (at for at, example in enumerate(usable) if at in pupils or example.turn is not None):
+        # The rest of the sample is only judged, so each is let go before the next is made ready.
+        pupil = pupils.get(at) or enrol(at)
+        climb = climbs.get(at) or _climb(pupil, ladder, *blind[pupil.fold])
         climb, id = climb.recalibrated(*calibrated[pupil.fold]), pupil.example.id
         trials[id], losses[id] = _trial(pupil, climb), _loss(pupil, climb.judge(pupil.panels[-1]))
     document, outlooks = wholes.fit()
@@ -99,23 +112,18 @@ class _Wholes:
         return self._documents.fit(without), outlooks
 
 
-def _enrol(
-    task: Task, ladder: Sequence[Rung], examples: Sequence[Example], dossiers: Dossiers
-) -> list[Pupil]:
-    names = {rung.name for rung in ladder}
-    usable = [example for example in examples if not names.isdisjoint(example.extractions)]
+def _teaching(task: Task, examples: Sequence[Example]) -> list[int]:
+    """The indexes of the gold to learn from, oldest first."""
     # A text given twice teaches once, or each copy would find its answer in the other's lesson.
-    newest = {e.content.text: at for at, e in enumerate(usable) if e.gold is not None}
-    teaching = set(sorted(newest.values())[-MAX_REMEMBERED:])
-    folds = {at: fold for fold, held in enumerate(split(usable, "group", FOLDS)) for at in held}
-    pupils = []
-    for at, example in enumerate(usable):
-        if at in teaching or example.turn is not None:
-            dossier, gold = dossiers.open(task, ladder, example), example.gold
-            heard = panels([rung for rung in ladder if rung.name in dossier.extractions])
-            reviewed = None if gold is None else dossiers.reviewed(example.id, dossier, gold)
-            pupils.append(Pupil(example, folds[at], dossier, heard, reviewed, at in teaching))
-    return pupils
+    newest = {e.content.text: (at, e.gold) for at, e in enumerate(examples) if e.gold is not None}
+    chosen: list[int] = []
+    cells = 0
+    for at, gold in sorted(newest.values(), reverse=True)[:MAX_REMEMBERED]:
+        cells += len(task.cells(gold))
+        if cells > MAX_CELLS and len(chosen) >= MIN_REMEMBERED:
+            break
+        chosen.append(at)
+    return chosen[::-1]
 
 
 def _climb(pupil: Pupil, ladder: Sequence[Rung], weights: Weights, memory: Memory) -> Climb:

@@ -9,10 +9,10 @@ from doctriage_trainer.lessons import Reviewed
 
 
 class Dossiers:
-    """Keeps those of the first `most_kept` documents. A dossier holds nothing that gold taught."""
+    """Keeps the first, within limits. A dossier holds nothing that gold taught."""
 
-    def __init__(self, most_kept: int = 0) -> None:
-        self._most_kept = most_kept
+    def __init__(self, most_kept: int = 0, most_cells: int = 0) -> None:
+        self._most_kept, self._cells_left = most_kept, most_cells
         # By the identity of the content, which its dossiers keep alive.
         self._kept: dict[int, dict[tuple[Rung, ...], Dossier]] = {}
         self._reviewed: dict[Dossier, Reviewed] = {}
@@ -20,8 +20,10 @@ class Dossiers:
     def open(self, task: Task, ladder: Sequence[Rung], example: Example) -> Dossier:
         names, key = {rung.name for rung in ladder}, tuple(ladder)
         answers = {name: each for name, each in example.extractions.items() if name in names}
-        if id(example.content) not in self._kept and len(self._kept) >= self._most_kept:
-            return Dossier(task, ladder, example.content, answers)
+        if id(example.content) not in self._kept:
+            if len(self._kept) >= self._most_kept or self._cells_left <= 0:
+                return Dossier(task, ladder, example.content, answers)
+            self._cells_left -= sum(len(task.cells(each.data)) for each in answers.values())
         kept = self._kept.setdefault(id(example.content), {})
         old = kept.get(key)
         if old is None or old.extractions != answers:

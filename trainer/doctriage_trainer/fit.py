@@ -9,7 +9,7 @@ from doctriage_router.certificate import Certificate
 from doctriage_router.model import Model
 from doctriage_shared.records import Example, Policy, Rung
 from doctriage_shared.tasks.task import Task
-from doctriage_trainer.crossfit import MAX_REMEMBERED, cross_fit
+from doctriage_trainer.crossfit import cross_fit
 from doctriage_trainer.dossiers import AFRESH, Dossiers
 from doctriage_trainer.paper import fit_classifiers
 from doctriage_trainer.promise import Trial, certify
@@ -72,7 +72,7 @@ def _resampled(new: Model, current: Model) -> bool:
 def _forgets(new: Model, current: Model) -> bool:
     """Whether a remembered document has gone, other than the oldest from a full memory."""
     ids = list(current.losses)
-    if len(new.losses) >= MAX_REMEMBERED:
+    if len(new.losses) < new.figures["gold"]:
         ids = list(dropwhile(lambda id: id not in new.losses, ids))
     return any(id not in new.losses for id in ids)
 

@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from sqlalchemy import Connection, exists, func, select
 
+from doctriage_router.certificate import fewest_reviews
 from doctriage_shared.chunks import chunks
 from doctriage_shared.content import Content
 from doctriage_shared.merging.opinions import Opinion
@@ -21,6 +22,7 @@ from doctriage_workers.extractors.extractor import Solved
 from doctriage_workers.runtime import Runtime
 
 MOST_SAMPLED = 3_000
+SPARE_SAMPLE = 8
 MOST_OTHERS = 2_000
 MOST_BYTES = 64 * 2**20
 
@@ -65,7 +67,13 @@ def load_gold(store: Store, row: TaskRow) -> Gold:
 def teach_ladder(runtime: Runtime, row: TaskRow, gold: Gold) -> lessons.Taught:
     """What the task's learning rungs make of its gold."""
     learners = [runtime.extractor(rung.name) for rung in row.ladder if rung.learns]
-    return lessons.teach(learners, runtime.store.task_of(row), gold.examples, older=gold.older)
+    task, fewest = runtime.store.task_of(row), _fewest_sampled(row)
+    return lessons.teach(learners, task, gold.examples, older=gold.older, fewest_sampled=fewest)
+
+
+def _fewest_sampled(row: TaskRow) -> int:
+    """No saving of time may cut the sample below what the promise needs, with errors to spare."""
+    return SPARE_SAMPLE * fewest_reviews(row.policy)
 
 
 def _counted_sample(connection: Connection, row: TaskRow) -> list[AnyRow]:
@@ -79,7 +87,8 @@ def _counted_sample(connection: Connection, row: TaskRow) -> list[AnyRow]:
         .where(documents.c.turn > row.sample_after)
         .order_by(documents.c.turn)
     ).all()
-    return list(sample[: counted([bool(d.finished) for d in sample])])[::-1][:MOST_SAMPLED]
+    newest_first = list(sample[: counted([bool(d.finished) for d in sample])])[::-1]
+    return newest_first[: max(MOST_SAMPLED, _fewest_sampled(row))]
 
 
 def _latest_gold(connection: Connection, row: TaskRow) -> Sequence[AnyRow]:

@@ -33,6 +33,7 @@ def teach(
     examples: Sequence[Example],
     by: Literal["group", "random"] = "group",
     older: Sequence[Solved] = (),
+    fewest_sampled: int = 0,
 ) -> Taught:
     """Lessons from all the gold, and the examples with each learner's answer redone out of fold.
 
@@ -41,7 +42,7 @@ def teach(
     is left without its answer.
     """
     learners = [extractor for extractor in extractors if extractor.rung.learns]
-    judges = _judges(examples) if learners else set(range(len(examples)))
+    judges = _judges(examples, fewest_sampled) if learners else set(range(len(examples)))
     answered, lessons = dict(enumerate(examples)), {}
 
     def learn(extractor: Extractor, without: set[int]) -> bytes | None:
@@ -74,12 +75,12 @@ def within_effort(documents: Sequence[T], most: int, fewest: int) -> Sequence[T]
     return documents[: max(fewest, sum(total <= most for total in spent))]
 
 
-def _judges(examples: Sequence[Example]) -> set[int]:
+def _judges(examples: Sequence[Example], fewest_sampled: int) -> set[int]:
     """The indexes of the sample's last turns and of the newest other gold."""
     sample = sorted((e for e in examples if e.turn is not None), key=lambda e: -(e.turn or 0))
     others = [example for example in reversed(examples) if example.turn is None]
     reserved = min(_spent(others), int(_KEPT_FOR_OTHERS * MOST_EFFORT))
-    sampled = within_effort(sample, MOST_EFFORT - reserved, FEWEST)
+    sampled = within_effort(sample, MOST_EFFORT - reserved, max(FEWEST, fewest_sampled))
     kept = {e.id for e in (*sampled, *within_effort(others, MOST_EFFORT - _spent(sampled), FEWEST))}
     return {index for index, example in enumerate(examples) if example.id in kept}
 

@@ -19,6 +19,7 @@ _FIGURES = re.compile(rf"(?=[\d.,]){_FIGURE}")
 _THREE_PLACES = re.compile(r"[.,]\d{3}(?!\d)")
 _UNSPACED = re.compile(r"\d+(?:[.,]\d+)*")
 _WHOLE = re.compile(rf"(?P<before>\D{{0,16}}?)(?P<figure>{_FIGURE})(?P<after>\D{{0,24}})")
+_SHEET_ERROR = re.compile(r"#[^\W\d]+/0!|Err:\d{3}")
 _EXPONENT = re.compile(r"[-+]?\d+(?:\.\d+)?[eE][-+]?\d{1,2}")
 _GROUPED = re.compile(r"[1-9]\d{0,2}(?:[.,]\d{3})+|[1-9]\d?(?:,\d\d)+,\d{3}")
 _SCALE = re.compile(
@@ -84,7 +85,9 @@ def parse_number(written: str, decimal: str | None = None) -> float:
     if _EXPONENT.fullmatch(text):
         return float(text)
     match = _WHOLE.fullmatch(text)
-    if not match or _SCALE.match(match["after"].strip()) or re.search("[<>≤≥~]", match["before"]):
+    if not match or _SHEET_ERROR.fullmatch(text):
+        raise BadValue("is not a number")
+    if _SCALE.match(match["after"].strip()) or re.search("[<>≤≥~]", match["before"]):
         raise BadValue("is not a number")
     values = readings(match["figure"], decimal)
     if not values:

@@ -82,8 +82,10 @@ def test_an_erased_document_leaves_nothing_behind_and_the_refit_is_published():
     assert not is_worse(replace(after, losses=dict.fromkeys(after.losses, 0.5)), before)
 
 
-def test_only_the_newest_gold_is_remembered_and_all_the_sample_counts(monkeypatch):
-    monkeypatch.setattr(crossfit, "MAX_REMEMBERED", 5)
+@pytest.mark.parametrize("limits", [{"MAX_REMEMBERED": 5}, {"MAX_CELLS": 1, "MIN_REMEMBERED": 5}])
+def test_only_the_newest_gold_is_remembered_and_all_the_sample_counts(monkeypatch, limits):
+    for name, value in limits.items():
+        monkeypatch.setattr(crossfit, name, value)
     model = fitted(examples()[:12])
     assert [each.id for each in model.memory.precedents] == [f"doc{n}" for n in range(7, 12)]
     assert model.certificate.sample == 12

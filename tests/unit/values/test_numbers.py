@@ -43,7 +43,21 @@ def test_accountants_negatives_keep_their_sign(written):
 
 
 @pytest.mark.parametrize(
-    "written", ["7 or 8", "NaN", "inf", "3-5", "1/2", "2.5M", "3 Mio", "<5", "1,2,3", "9" * 50]
+    "written",
+    [
+        "#DIV/0!",
+        "Err:502",
+        "7 or 8",
+        "NaN",
+        "inf",
+        "3-5",
+        "1/2",
+        "2.5M",
+        "3 Mio",
+        "<5",
+        "1,2,3",
+        "9" * 50,
+    ],
 )
 def test_what_is_not_one_number_is_invalid(written):
     with pytest.raises(BadValue) as raised:

@@ -10,7 +10,7 @@ from doctriage_router.model import Model
 from doctriage_shared.records import Data, Example, Level, Policy, Rung
 from doctriage_shared.scoring.score import Score
 from doctriage_shared.tasks.task import Task
-from doctriage_trainer.crossfit import MAX_REMEMBERED
+from doctriage_trainer.crossfit import MAX_CELLS, MAX_REMEMBERED
 from doctriage_trainer.dossiers import Dossiers
 from doctriage_trainer.fit import fit
 from doctriage_trainer.predict import Prediction, predict
@@ -79,7 +79,7 @@ class Examiner:
     def __init__(self, task: Task, rebuild: Rebuild) -> None:
         self._task = task
         self._rebuild = rebuild
-        self._dossiers = Dossiers(most_kept=2 * MAX_REMEMBERED)
+        self._dossiers = Dossiers(2 * MAX_REMEMBERED, MAX_CELLS)
 
     def fold(self, training: Sequence[Example], held_out: Sequence[Example]) -> Fold:
         trained, blind = self._rebuild(training, [replace(each, gold=None) for each in held_out])
