@@ -135,11 +135,8 @@ def with_gold(home, count):
             waits.append(time.perf_counter() - sent)
             time.sleep(0.2)
         assert trainer.wait() == 0
-    print(
-        f"{home.name}, refit with {count:,} gold: {time.perf_counter() - began:.1f} s; meanwhile a document",
-        end=" ",
-    )
-    print(f"took {statistics.median(waits):.3f} s, and at most {max(waits):.2f} s")
+    print(f"{home.name}, refit with {count:,} gold: {time.perf_counter() - began:.1f} s", end="; ")
+    print(f"a document took {statistics.median(waits):.3f} s, and at most {max(waits):.2f} s")
 
 
 def main():

@@ -12,6 +12,7 @@ from doctriage_shared.errors import StoreUnavailable
 from doctriage_shared.store import steps
 from doctriage_shared.store.sql import AnyRow
 from doctriage_shared.store.steps import Lease
+from doctriage_shared.store.store import Message
 from doctriage_workers.faults import log_fault
 from doctriage_workers.leases import Held
 from doctriage_workers.runtime import Runtime
@@ -19,6 +20,7 @@ from doctriage_workers.steps import training
 from doctriage_workers.steps.hand import Hand
 
 MOST_TRIES = 5
+NO_TICKET = 0
 FIRST_BATCH, LARGEST_BATCH = 4, 128
 BATCH_SECONDS = 0.25
 """A batch is sized to take about this long: commits are shared, and urgent work waits little."""
@@ -79,6 +81,7 @@ class Actors:
             )
             if (lease := runtime.together.do(("claim", lane.id), claim, ticket)) is None:
                 return
+            self._call_for_help(lease)
             began = time.monotonic()
             perform(runtime, lease, self.threads.keys())
             self._sizes[lane.id] = _next_size(size, len(lease.steps), time.monotonic() - began)
@@ -86,6 +89,13 @@ class Actors:
             # calls. So a caller stays with its lane, while another is free for other lanes.
             if not lease.hosted or len(self._busy[lane.queue]) == self.threads[lane.queue]:
                 return
+
+    def _call_for_help(self, lease: Lease) -> None:
+        """While call slots are free, a message beside the lane's own doubles its callers."""
+        runtime, lane = self._runtime, lease.lane
+        has_room = len(self._busy[lane.queue]) < runtime.settings.concurrency
+        if lease.hosted and lease.others_wait and has_room and (send := runtime.store.send):
+            send(Message(lane.queue, lane.id, NO_TICKET))
 
 
 def _next_size(size: int, done: int, seconds: float) -> int:

@@ -46,6 +46,7 @@ class Lease(NamedTuple):
     steps: dict[int, AnyRow]
     hosted: bool
     """Whether a hosted extractor is to be called, which is done for one document at a time."""
+    others_wait: bool
 
     @property
     def tries(self) -> int:
@@ -150,12 +151,12 @@ def claim(
         due = _due(tx, lane, hosted, each * len(tickets) + 1)
         batches = list(islice(_batches(due, each), len(tickets)))
         taken = [key for batch in batches for key in batch]
-        if len(due) > len(taken):
+        if more := len(due) > len(taken):
             tx.lanes_with_work.add(lane.id)
         token = secrets.token_hex(8)
         if taken:
             tx.execute(_TAKE, {"documents": taken, "token": token, "due_at": tx.now + seconds})
-        leases = [Lease(token, lane, tx.row, tx.task, batch, hosted) for batch in batches]
+        leases = [Lease(token, lane, tx.row, tx.task, batch, hosted, more) for batch in batches]
     return [*leases, *[None] * (len(tickets) - len(leases))]
 
 
