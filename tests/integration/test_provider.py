@@ -3,7 +3,7 @@ import json
 import time
 
 import pytest
-from sqlalchemy import update
+from sqlalchemy import select, update
 
 from doctriage import Triage, UsageError
 from doctriage_shared.store import steps, tables
@@ -196,3 +196,15 @@ def test_answer_that_comes_while_waiting_for_the_rate_limit_is_used(provider, ho
         wait_until(lambda: provider.asked)
         assert triage.run(sources([1]), audit=0.2).ok
     assert len(provider.asked) == 1
+
+
+def test_paid_answer_is_kept_while_another_worker_holds_the_task(provider, home, postgres):
+    provider.delay = 0.5
+    answered = select(tables.calls.c.id).where(tables.calls.c.answer.is_not(None))
+    with Triage(database_url=postgres.new_database()) as triage, triage.working():
+        triage.enqueue(sources([1]), TASK, extractors=HOSTED)
+        wait_until(lambda: provider.asked)
+        with triage.runtime.store.change(1) as tx:
+            wait_until(lambda: tx.execute(answered).first(), seconds=20)
+        assert triage.run(sources([1])).ok
+        assert triage.runtime.store.row(1).tokens_in > 0

@@ -20,6 +20,7 @@ from doctriage_workers.steps import training
 from doctriage_workers.steps.hand import Hand
 
 MOST_TRIES = 5
+MOST_HELPERS = 7
 NO_TICKET = 0
 FIRST_BATCH, LARGEST_BATCH = 4, 128
 BATCH_SECONDS = 0.25
@@ -91,11 +92,13 @@ class Actors:
                 return
 
     def _call_for_help(self, lease: Lease) -> None:
-        """While call slots are free, a message beside the lane's own doubles its callers."""
+        """While call slots are free, messages beside the lane's own multiply its callers."""
         runtime, lane = self._runtime, lease.lane
-        has_room = len(self._busy[lane.queue]) < runtime.settings.concurrency
-        if lease.hosted and lease.others_wait and has_room and (send := runtime.store.send):
-            send(Message(lane.queue, lane.id, NO_TICKET))
+        busy, send = len(self._busy[lane.queue]), runtime.store.send
+        if lease.hosted and lease.others_wait and busy < runtime.settings.concurrency and send:
+            # Were each busy thread to ask for so many, there would be about one for each thread.
+            for _ in range(min(max(self.threads[lane.queue] // busy - 1, 1), MOST_HELPERS)):
+                send(Message(lane.queue, lane.id, NO_TICKET))
 
 
 def _next_size(size: int, done: int, seconds: float) -> int:

@@ -80,7 +80,13 @@ class Payer:
         # The slot is kept until the answer is stored, so a crash loses no more than there are.
         with self._runtime.call_slots:
             started = self._start(request)
-            return started if isinstance(started, Call) else self._make(started, call)
+            if isinstance(started, Call):
+                return started
+            answer = self._make(started, call)
+            paid = _Paid(started, answer, self._cost_of(answer))
+            self._insist(self._keep, paid)
+        self._insist(self._count, paid)
+        return answer
 
     def _start(self, request: dict[str, Any]) -> Call | int:
         """The answer already paid for, or the id of a new attempt."""
@@ -101,17 +107,18 @@ class Payer:
 
     def _make(self, call_id: int, call: Callable[[], Call]) -> Call:
         try:
-            answer = _storable(call())
+            return _storable(call())
         except (Outage, Blocked):
             with self._store.change(self._lease.row.id) as tx:
                 tx.execute(delete(calls).where(calls.c.id == call_id))
             raise
+
+    def _insist(self, write: Callable[[list[_Paid]], list[None]], paid: _Paid) -> None:
+        """What has been paid for outlasts a database that is down for a while."""
         deadline = time.monotonic() + _KEEP_TRYING_SECONDS
-        paid = _Paid(call_id, answer, self._cost_of(answer))
         while True:
             try:
-                self._runtime.together.do(("keep", self._lease.row.id), self._keep, paid)
-                return answer
+                return self._runtime.together.do((write.__name__, self._lease.row.id), write, paid)
             except StoreUnavailable:
                 if time.monotonic() > deadline:
                     raise
@@ -119,15 +126,22 @@ class Payer:
 
     def _keep(self, paid: list[_Paid]) -> list[None]:
         """Needs no lease: a late answer is kept for whoever has the document now."""
-        rows = {}
+        rows = {
+            call_id: {"answer": answer, "cost": cost}
+            | {"tokens_in": answer.tokens_in, "tokens_out": answer.tokens_out}
+            for call_id, answer, cost in paid
+        }
+        with self._store.write() as connection:
+            update_all(connection, calls, rows)
+        return [None] * len(paid)
+
+    def _count(self, paid: list[_Paid]) -> list[None]:
+        """Apart from keeping, so that no slot is idle while the task's lock is waited for."""
         with self._store.change(self._lease.row.id) as tx:
-            for call_id, answer, cost in paid:
-                tokens = {"tokens_in": answer.tokens_in, "tokens_out": answer.tokens_out}
-                rows[call_id] = {"answer": answer, "cost": cost, **tokens}
+            for _, answer, cost in paid:
                 tx.row.tokens_in += answer.tokens_in
                 tx.row.tokens_out += answer.tokens_out
                 tx.row.spent += cost
-            update_all(tx.connection, calls, rows)
         return [None] * len(paid)
 
     def _cost_of(self, answer: Call) -> float:
