@@ -58,6 +58,8 @@ def fill(home, state, wanted):
                 "turns = (SELECT max(turn) FROM documents)"
             )
             db.executescript("DROP TABLE chosen")
+    # Otherwise the first commit that is timed would wait for all of this to reach the disk.
+    os.sync()
 
 
 def _one(db, query):

@@ -88,3 +88,5 @@ def _url(settings: Settings) -> URL:
 def _set_up_sqlite(connection: sqlite3.Connection, _: Any) -> None:
     for pragma in ("synchronous=FULL", "foreign_keys=ON", "secure_delete=ON"):
         connection.execute(f"PRAGMA {pragma}")
+    # In a large store a batch touches hundreds of index pages. A longer log copies each less often.
+    connection.execute("PRAGMA wal_autocheckpoint=8000")
