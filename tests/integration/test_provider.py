@@ -1,5 +1,7 @@
 import itertools
 import json
+import os
+import subprocess
 import time
 
 import pytest
@@ -10,7 +12,7 @@ from doctriage_shared.store import steps, tables
 from doctriage_workers.steps import trouble
 from tests.integration.leasing import kinds
 from tests.provider import Failure, FakeProvider, Say
-from tests.samples import TASK, gold, number_of, review_all, sources
+from tests.samples import TASK, command, gold, number_of, review_all, sources
 from tests.servers import wait_until
 
 HOSTED = ["openai:test"]
@@ -208,3 +210,17 @@ def test_paid_answer_is_kept_while_another_worker_holds_the_task(provider, home,
             wait_until(lambda: tx.execute(answered).first(), seconds=20)
         assert triage.run(sources([1])).ok
         assert triage.runtime.store.row(1).tokens_in > 0
+
+
+def test_worker_without_the_key_does_not_stop_one_that_has_it(provider, home):
+    provider.delay = 1.5
+    # Only a key that cannot be one is found wanting without a call, where a base URL is set.
+    keyless = os.environ | {"OPENAI_API_KEY": "é"}
+    with Triage(concurrency=2) as triage:
+        triage.configure(TASK, extractors=HOSTED)
+        with subprocess.Popen(command("worker"), env=keyless, stderr=subprocess.PIPE) as worker:
+            try:
+                worker.stderr.readline()
+                assert triage.run(sources(range(8))).ok
+            finally:
+                worker.terminate()

@@ -130,3 +130,11 @@ def test_run_in_a_loop_does_not_pile_up_threads(backend, triage):
     for number in range(1, 20):
         assert triage.run(sources([number])).ok
     assert len(set(threading.enumerate()) - before) < 100
+
+
+def test_second_worker_without_redis_joins_a_backlog(home, monkeypatch):
+    monkeypatch.setattr(lanes, "_is_overdue", lambda lane, now: lane.sent_at is None)
+    with Triage() as first, Triage() as second, second.working():
+        first.runtime.store.send = lambda message: None
+        first.enqueue(sources(range(30)), TASK)
+        wait_until(lambda: second.status().states["review"] == 30, seconds=30)

@@ -16,7 +16,7 @@ from doctriage_shared.store.store import Message
 from doctriage_workers.faults import log_fault
 from doctriage_workers.leases import Held
 from doctriage_workers.runtime import Runtime
-from doctriage_workers.steps import training
+from doctriage_workers.steps import training, trouble
 from doctriage_workers.steps.hand import Hand
 
 MOST_TRIES = 5
@@ -49,6 +49,15 @@ class Actors:
                 act, broker=broker, actor_name=queue, queue_name=queue, priority=0, options={}
             )
 
+    def join(self, lane: AnyRow) -> None:
+        """Work on a lane whose message is elsewhere, if its queue is served here and is idle."""
+        if lane.queue in ("label", "route") and self._busy.get(lane.queue) == set():
+            self._send(lane)
+
+    def _send(self, lane: AnyRow) -> None:
+        if send := self._runtime.store.send:
+            send(Message(lane.queue, lane.id, NO_TICKET))
+
     def _act(self, queue: str, lane_id: int, ticket: int) -> None:
         runtime = self._runtime
         self._busy[queue].add(threading.get_ident())
@@ -56,7 +65,7 @@ class Actors:
             lane = None if self.stopping.is_set() else self._lane(lane_id)
             if lane and queue == "train":
                 training.on_message(runtime, lane, ticket)
-            elif lane:
+            elif lane and not (queue == "extract" and trouble.is_for_others(runtime, lane)):
                 self._work(lane, ticket)
         except Exception as error:
             if isinstance(error, StoreUnavailable):
@@ -82,7 +91,9 @@ class Actors:
             )
             if (lease := runtime.together.do(("claim", lane.id), claim, ticket)) is None:
                 return
-            self._call_for_help(lease)
+            if lease.others_wait:
+                for _ in range(self._helpers_wanted(lease, ticket)):
+                    self._send(lane)
             began = time.monotonic()
             perform(runtime, lease, self.threads.keys())
             self._sizes[lane.id] = _next_size(size, len(lease.steps), time.monotonic() - began)
@@ -91,14 +102,16 @@ class Actors:
             if not lease.hosted or len(self._busy[lane.queue]) == self.threads[lane.queue]:
                 return
 
-    def _call_for_help(self, lease: Lease) -> None:
-        """While call slots are free, messages beside the lane's own multiply its callers."""
-        runtime, lane = self._runtime, lease.lane
-        busy, send = len(self._busy[lane.queue]), runtime.store.send
-        if lease.hosted and lease.others_wait and busy < runtime.settings.concurrency and send:
-            # Were each busy thread to ask for so many, there would be about one for each thread.
-            for _ in range(min(max(self.threads[lane.queue] // busy - 1, 1), MOST_HELPERS)):
-                send(Message(lane.queue, lane.id, NO_TICKET))
+    def _helpers_wanted(self, lease: Lease, ticket: int) -> int:
+        """How many messages to send beside the lane's own."""
+        if not lease.hosted:
+            # A process that has joined a lane gets none of its messages.
+            return int(ticket == NO_TICKET)
+        queue = lease.lane.queue
+        if (busy := len(self._busy[queue])) >= self._runtime.settings.concurrency:
+            return 0
+        # Were each busy thread to ask for so many, there would be about one for each thread.
+        return min(max(self.threads[queue] // busy - 1, 1), MOST_HELPERS)
 
 
 def _next_size(size: int, done: int, seconds: float) -> int:

@@ -10,7 +10,7 @@ from typing import NamedTuple
 from sqlalchemy import select, update
 
 from doctriage_shared.store import lanes
-from doctriage_shared.store.sql import insert_if_absent
+from doctriage_shared.store.sql import AnyRow, insert_if_absent
 from doctriage_shared.store.store import Store
 from doctriage_shared.store.tables import jobs
 from doctriage_workers.faults import log_fault
@@ -30,8 +30,14 @@ class Periodic(NamedTuple):
     run: Callable[[Runtime], None]
 
 
-def resending(runtime: Runtime) -> AbstractContextManager[None]:
-    resend = partial(lanes.resend, runtime.store, runtime.settings.train_seconds)
+def resending(runtime: Runtime, join: Callable[[AnyRow], None]) -> AbstractContextManager[None]:
+    """Without Redis a message stays in its process, so other processes `join` a lane uninvited."""
+
+    def resend(at_once: bool = False) -> None:
+        waiting = lanes.resend(runtime.store, runtime.settings.train_seconds, at_once=at_once)
+        for lane in () if runtime.settings.redis_url else waiting:
+            join(lane)
+
     resend(at_once=True)
     return _threads({"clock": resend})
 

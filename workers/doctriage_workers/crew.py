@@ -85,7 +85,7 @@ class Crew:
             self._shift = Shift(runtime, queues)
         runtime.store.send = self._shift.post.send
         try:
-            with resending(runtime):
+            with resending(runtime, self._shift.actors.join):
                 yield
         finally:
             self._shift.rest()

@@ -17,8 +17,8 @@ _IDLE_MILLISECONDS = 500
 
 class Shift:
     def __init__(self, runtime: Runtime, queues: Collection[str]) -> None:
-        self._actors = Actors(runtime, queues)
-        self.post = Post(runtime.settings, self._actors.declare)
+        self.actors = Actors(runtime, queues)
+        self.post = Post(runtime.settings, self.actors.declare)
         self._workers = [
             Worker(
                 self.post.broker,
@@ -26,7 +26,7 @@ class Shift:
                 worker_threads=threads,
                 worker_timeout=_IDLE_MILLISECONDS,
             )
-            for queue, threads in self._actors.threads.items()
+            for queue, threads in self.actors.threads.items()
         ]
         self._lock = threading.Lock()
         self._ending: threading.Timer | None = None
@@ -35,7 +35,7 @@ class Shift:
 
     def rest(self) -> None:
         """Take no more work, and end unless resumed soon."""
-        self._actors.stopping.set()
+        self.actors.stopping.set()
         with self._lock:
             self._ending = threading.Timer(REST_SECONDS, self._end)
             self._ending.daemon = True
@@ -44,11 +44,11 @@ class Shift:
     def resume(self, queues: Collection[str]) -> bool:
         """False if it has ended, or serves other queues."""
         with self._lock:
-            if self._ending is None or set(queues) != self._actors.threads.keys():
+            if self._ending is None or set(queues) != self.actors.threads.keys():
                 return False
             self._ending.cancel()
             self._ending = None
-        self._actors.stopping.clear()
+        self.actors.stopping.clear()
         return True
 
     def _end(self) -> None:

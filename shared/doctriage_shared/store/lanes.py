@@ -33,17 +33,22 @@ _RECOVER = update(lanes).where(
 )
 
 
-def resend(store: Store, train_seconds: float, *, at_once: bool = False) -> None:
-    """Send a message for each lane that has due work, and whose last one is missing or overdue."""
+def resend(store: Store, train_seconds: float, *, at_once: bool = False) -> list[AnyRow]:
+    """Send a message for each lane that has due work, and whose last one is missing or overdue.
+
+    Returns the other lanes that have due work.
+    """
     now = time.time()
     with store.read() as connection:
-        found = connection.execute(_WITH_WORK, {"now": now, "trained_before": now - train_seconds})
-        overdue = [lane for lane in found if at_once or _is_overdue(lane, now)]
+        times = {"now": now, "trained_before": now - train_seconds}
+        found = connection.execute(_WITH_WORK, times).all()
+    overdue = [lane for lane in found if at_once or _is_overdue(lane, now)]
     for lane in overdue:
         unchanged = update(lanes).where(lanes.c.id == lane.id, lanes.c.ticket == lane.ticket)
         with store.change(lane.task_id) as tx:
             if tx.execute(unchanged, {"sent_at": None, "resends": lane.resends + 1}).rowcount:
                 tx.lanes_with_work.add(lane.id)
+    return [lane for lane in found if lane not in overdue]
 
 
 def _is_overdue(lane: AnyRow, now: float) -> bool:

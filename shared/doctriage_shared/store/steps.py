@@ -5,12 +5,13 @@ message that is lost, late or doubled changes nothing.
 """
 
 import secrets
+import time
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from itertools import islice
 from typing import Any, Literal, NamedTuple, TypeAlias
 
-from sqlalchemy import Connection, bindparam, delete, select, update
+from sqlalchemy import Connection, bindparam, delete, exists, select, update
 
 from doctriage_shared.chunks import chunks
 from doctriage_shared.store.sql import DOCUMENT_IDS, AnyRow, insert_all
@@ -132,6 +133,14 @@ def cancel(tx: Transaction, document_ids: Iterable[int]) -> None:
 def find_lane(store: Store, lane: int) -> AnyRow | None:
     with store.read() as connection:
         return connection.execute(_LANE, {"lane": lane}).first()
+
+
+def any_leased(store: Store, lane: int) -> bool:
+    leased = exists().where(
+        steps.c.lane_id == lane, steps.c.token.is_not(None), steps.c.due_at > time.time()
+    )
+    with store.read() as connection:
+        return bool(connection.scalar(select(leased)))
 
 
 def receive(tx: Transaction, lane: int, ticket: int) -> AnyRow:

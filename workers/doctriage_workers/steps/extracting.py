@@ -13,7 +13,7 @@ from doctriage_shared.records import Extraction, Reason, Rung
 from doctriage_shared.store.dossiers import Dossier, load_names
 from doctriage_shared.store.sql import insert_all
 from doctriage_shared.store.steps import Lease, Next
-from doctriage_shared.store.store import Transaction
+from doctriage_shared.store.store import TaskRow, Transaction
 from doctriage_shared.store.tables import contents, documents, extractions
 from doctriage_workers.extractors.extraction import run_extractor
 from doctriage_workers.extractors.extractor import Extractor, Job, Solved
@@ -87,10 +87,7 @@ class Asker:
 
     def _extractor(self, name: str) -> Extractor:
         if name not in self._checked:
-            extractor = self._runtime.extractor(name)
-            extractor.check(self._lease.task)
-            _check_unchanged(extractor.rung, self._lease.row.ladder)
-            self._checked[name] = extractor
+            self._checked[name] = ready(self._runtime, self._lease.row, name)
         return self._checked[name]
 
     @cached_property
@@ -121,6 +118,14 @@ class Asker:
 
 def _substance(extraction: Extraction) -> tuple[object, ...]:
     return extraction.data, extraction.problems, extraction.confidence
+
+
+def ready(runtime: Runtime, row: TaskRow, name: str) -> Extractor:
+    """Raises Blocked or UsageError if this worker cannot use the extractor for the task."""
+    extractor = runtime.extractor(name)
+    extractor.check(runtime.store.task_of(row))
+    _check_unchanged(extractor.rung, row.ladder)
+    return extractor
 
 
 def _check_unchanged(ours: Rung, ladder: Sequence[Rung]) -> None:

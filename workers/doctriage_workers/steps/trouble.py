@@ -6,15 +6,26 @@ from doctriage_shared.content import Content
 from doctriage_shared.errors import Blocked, CallFailed, Conflict, Outage, UsageError
 from doctriage_shared.logs import log
 from doctriage_shared.store import lanes, steps
+from doctriage_shared.store.sql import AnyRow
 from doctriage_shared.store.steps import Lease
 from doctriage_workers.extractors.extractor import Job
 from doctriage_workers.runtime import Runtime
+from doctriage_workers.steps.extracting import ready
 from doctriage_workers.steps.paying import Payer
 
 FREE_OUTAGES = 3
 RETRY_SECONDS = 0.5
 
 TROUBLES = (Outage, CallFailed, Blocked, UsageError)
+
+
+def is_for_others(runtime: Runtime, lane: AnyRow) -> bool:
+    """A worker that lacks the key, say, must not block a lane that another is working on."""
+    try:
+        ready(runtime, runtime.store.row(lane.task_id), lane.extractor)
+    except (Blocked, UsageError):
+        return steps.any_leased(runtime.store, lane.id)
+    return False
 
 
 def put_back(runtime: Runtime, lease: Lease, trouble: Exception) -> bool:
