@@ -13,6 +13,7 @@ from doctriage_router.evidence.memory import Memory, Recall
 from doctriage_router.evidence.recollection import Recollection
 from doctriage_router.evidence.signs import Signs
 from doctriage_router.evidence.weights import Weights
+from doctriage_shared.chunks import first_within
 from doctriage_shared.records import Example, Level, Rung
 from doctriage_shared.tasks.task import Task
 from doctriage_trainer.dossiers import AFRESH, Dossiers
@@ -116,14 +117,9 @@ def _teaching(task: Task, examples: Sequence[Example]) -> list[int]:
     """The indexes of the gold to learn from, oldest first."""
     # A text given twice teaches once, or each copy would find its answer in the other's lesson.
     newest = {e.content.text: (at, e.gold) for at, e in enumerate(examples) if e.gold is not None}
-    chosen: list[int] = []
-    cells = 0
-    for at, gold in sorted(newest.values(), reverse=True)[:MAX_REMEMBERED]:
-        cells += len(task.cells(gold))
-        if cells > MAX_CELLS and len(chosen) >= MIN_REMEMBERED:
-            break
-        chosen.append(at)
-    return chosen[::-1]
+    recent = sorted(newest.values(), reverse=True)[:MAX_REMEMBERED]
+    chosen = first_within(recent, lambda each: len(task.cells(each[1])), MAX_CELLS, MIN_REMEMBERED)
+    return [at for at, _ in reversed(chosen)]
 
 
 def _climb(pupil: Pupil, ladder: Sequence[Rung], weights: Weights, memory: Memory) -> Climb:

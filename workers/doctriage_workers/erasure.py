@@ -3,13 +3,13 @@
 import time
 from collections.abc import Collection, Sequence
 
-from sqlalchemy import Text, delete, exists, or_, select, type_coerce, update
+from sqlalchemy import delete, exists, select, update
 
 from doctriage_shared.chunks import chunks
 from doctriage_shared.logs import log
 from doctriage_shared.store.configure import withdraw_model
 from doctriage_shared.store.senders import Standings
-from doctriage_shared.store.sql import AnyRow, insert_if_absent
+from doctriage_shared.store.sql import AnyRow, insert_if_absent, may_give_reason
 from doctriage_shared.store.store import Store, Transaction
 from doctriage_shared.store.tables import decisions, documents, jobs, steps
 from doctriage_workers.runtime import Runtime
@@ -68,10 +68,9 @@ def _unquote(tx: Transaction, erased: Sequence[AnyRow]) -> None:
         documents.c.unique_key.in_({d.unique_key for d in erased} - {None})
         | documents.c.sender.in_({d.sender for d in erased if d.gold} - {None}),
     )
-    stored = type_coerce(decisions.c.decision, Text)
     quoting = select(decisions).where(
         decisions.c.document_id.in_(related),
-        or_(*(stored.contains(f'"code":"{code}"') for code in _QUOTING)),
+        may_give_reason(decisions.c.decision, *_QUOTING),
     )
     for row in tx.execute(quoting).all() if quoted else ():
         for reason in row.decision["reasons"]:

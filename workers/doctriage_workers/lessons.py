@@ -1,11 +1,11 @@
 """What extractors learn from gold, and their answers to that gold without having seen it."""
 
 from collections.abc import Sequence
-from itertools import accumulate
 from typing import Literal, NamedTuple, TypeVar
 
 from msgspec.structs import replace
 
+from doctriage_shared.chunks import first_within
 from doctriage_shared.content import Content
 from doctriage_shared.records import Example
 from doctriage_shared.tasks.task import Task
@@ -71,8 +71,7 @@ def effort(content: Content) -> int:
 
 def within_effort(documents: Sequence[T], most: int, fewest: int) -> Sequence[T]:
     """The first documents that take no more than the `most` effort, and at least the `fewest`."""
-    spent = accumulate(effort(each.content) for each in documents)
-    return documents[: max(fewest, sum(total <= most for total in spent))]
+    return first_within(documents, lambda each: effort(each.content), most, fewest)
 
 
 def _judges(examples: Sequence[Example], fewest_sampled: int) -> set[int]:

@@ -2,11 +2,11 @@
 
 from collections.abc import Collection
 
-from sqlalchemy import Text, exists, select, type_coerce, update
+from sqlalchemy import exists, select, update
 
 from doctriage_shared.chunks import chunks
 from doctriage_shared.store import lanes, steps
-from doctriage_shared.store.sql import update_all
+from doctriage_shared.store.sql import may_give_reason, update_all
 from doctriage_shared.store.store import Store, Transaction
 from doctriage_shared.store.tables import assignments, calls, documents, extractions, originals
 from doctriage_workers.review.verdicts import REJECTED
@@ -34,7 +34,7 @@ def retry_troubled(store: Store, task_id: int) -> list[int]:
         select(extractions.c.id, extractions.c.document_id, extractions.c.extraction)
         .join(documents)
         .where(documents.c.task_id == task_id, documents.c.state == "review", extractions.c.stands)
-        .where(type_coerce(extractions.c.extraction, Text).contains('"code":"failed"'))
+        .where(may_give_reason(extractions.c.extraction, "failed"))
     )
     with store.read() as connection:
         void: dict[int, list[int]] = {

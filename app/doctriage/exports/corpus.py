@@ -146,7 +146,7 @@ class _Writer:
         return not os.path.lexists(file) and not any(up.is_file() for up in file.parents)
 
     def _file(self, name: str) -> IO[bytes]:
-        """Opened when first needed, since an empty batch of documents is a fault."""
+        """Opened when first needed, so that a corpus has only the files that it uses."""
         if name not in self._files:
             self._files[name] = self._closing.enter_context((self._folder / name).open("wb"))
         return self._files[name]

@@ -58,7 +58,7 @@ def history_of(store: Store, document: AnyRow) -> History:
 
 
 def _moment(event: Event) -> tuple[datetime, bool]:
-    """A free extractor answers at the very time of the decision to ask it."""
+    """Of events with one time, the decision to ask an extractor comes before its answer."""
     return event.at, event.kind != "arrived" and event.details.get("kind") != "extract"
 
 

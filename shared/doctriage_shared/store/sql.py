@@ -5,7 +5,20 @@ from collections.abc import Mapping
 from functools import cache
 from typing import Any, TypeAlias
 
-from sqlalchemy import BindParameter, Connection, Insert, Row, Table, Update, bindparam, update
+from sqlalchemy import (
+    BindParameter,
+    ColumnElement,
+    Connection,
+    Insert,
+    Row,
+    Table,
+    Text,
+    Update,
+    bindparam,
+    or_,
+    type_coerce,
+    update,
+)
 
 AnyRow: TypeAlias = Row[*tuple[Any, ...]]
 
@@ -45,3 +58,8 @@ def _insert(table: Table) -> Insert:
 @cache
 def _update(table: Table) -> Update:
     return update(table).where(table.primary_key.columns[0] == bindparam("_key"))
+
+
+def may_give_reason(stored: ColumnElement[Any], *codes: str) -> ColumnElement[bool]:
+    """A quick test of stored JSON, as text, for a reason with one of these codes."""
+    return or_(*(type_coerce(stored, Text).contains(f'"code":"{code}"') for code in codes))

@@ -54,7 +54,7 @@ class Candidate(Struct, eq=False):
 
 
 def labelled(sheet: Sheet, value: Any, phrase: Phrase, start: int, end: int) -> Candidate:
-    near = _labels(sheet, phrase, start) if start else _near(sheet, phrase)
+    near = _labels(sheet, phrase, start) if start else sheet.found(_near, phrase)
     labels = [label for label in (*_words_over(phrase, start, end), *near) if label.terms]
     if (trailing := _TRAILING_WORDS.match(phrase.text, end)) and (terms := terms_of(trailing[0])):
         labels.append(Label(terms, "right", 0.6))
@@ -106,7 +106,8 @@ def _labels(sheet: Sheet, phrase: Phrase, start: int) -> Iterator[Label]:
     has_colon = lead.rstrip(" *").endswith(":")
     if not whole & known_terms() and not (whole and has_colon):
         trust = 0.8 if whole else 1.0
-        yield from (Label(terms, side, own * trust) for terms, side, own in _near(sheet, phrase))
+        outside = sheet.found(_near, phrase)
+        yield from (Label(terms, side, own * trust) for terms, side, own in outside)
         yield Label(whole, "inline", 1.0)
         return
     yield Label(whole, "inline", 1.0)
@@ -127,14 +128,7 @@ def _after(pattern: re.Pattern[str], text: str) -> str:
 
 def _near(sheet: Sheet, phrase: Phrase) -> tuple[Label, ...]:
     """The labels outside a phrase, which all its candidates share."""
-    known = sheet.found(_labels_by_phrase)
-    if phrase not in known:
-        known[phrase] = tuple(_around(sheet, phrase))
-    return known[phrase]
-
-
-def _labels_by_phrase(sheet: Sheet) -> dict[Phrase, tuple[Label, ...]]:
-    return {}
+    return tuple(_around(sheet, phrase))
 
 
 def _around(sheet: Sheet, phrase: Phrase) -> Iterator[Label]:

@@ -22,14 +22,7 @@ class Heading(NamedTuple):
 
 def headings_over(sheet: Sheet, phrase: Phrase) -> list[Heading]:
     """Nearest first: the elements around it in an outline, or else the lines above it."""
-    known = sheet.found(_by_phrase)
-    if phrase not in known:
-        if paths := sheet.found(outline_paths):
-            names = paths.get(phrase.line.number, ())[-2 : -_LINES_UP - 2 : -1]
-            known[phrase] = [Heading(terms_of(name), at) for at, name in enumerate(names, 1)]
-        else:
-            known[phrase] = list(_lines_above(phrase))
-    return known[phrase]
+    return sheet.found(_headings_over, phrase)
 
 
 def outline_paths(sheet: Sheet) -> dict[int, tuple[str, ...]]:
@@ -37,8 +30,11 @@ def outline_paths(sheet: Sheet) -> dict[int, tuple[str, ...]]:
     return {element.line: element.path for element in outline_of(sheet.content)}
 
 
-def _by_phrase(sheet: Sheet) -> dict[Phrase, list[Heading]]:
-    return {}
+def _headings_over(sheet: Sheet, phrase: Phrase) -> list[Heading]:
+    if paths := sheet.found(outline_paths):
+        names = paths.get(phrase.line.number, ())[-2 : -_LINES_UP - 2 : -1]
+        return [Heading(terms_of(name), at) for at, name in enumerate(names, 1)]
+    return list(_lines_above(phrase))
 
 
 def _lines_above(phrase: Phrase) -> Iterator[Heading]:

@@ -2,13 +2,14 @@
 
 import re
 from collections.abc import Callable, Iterator
-from typing import Any, TypeVar
+from typing import Any, TypeVar, TypeVarTuple
 
 from doctriage_shared.content import Content, Line, Piece
 from doctriage_shared.values import Conventions
 from doctriage_workers.extractors.layout.glossary import terms_of
 
 T = TypeVar("T")
+About = TypeVarTuple("About")
 
 HEAD = 60_000
 TAIL = 20_000
@@ -66,13 +67,14 @@ class Sheet:
         self.phrases = [phrase for row in self.rows for phrase in row]
         self._join_blocks()
         self.first_page_rows = sum(row[0].line.page == 0 for row in self.rows)
-        self._found: dict[Callable[[Sheet], Any], Any] = {}
+        self._found: dict[tuple[object, ...], Any] = {}
 
-    def found(self, find: Callable[["Sheet"], T]) -> T:
-        """What `find` makes of this sheet, worked out once."""
-        if find not in self._found:
-            self._found[find] = find(self)
-        result: T = self._found[find]
+    def found(self, find: Callable[["Sheet", *About], T], *about: *About) -> T:
+        """What `find` makes of this sheet, or of something in it, worked out once."""
+        key = (find, *about)
+        if key not in self._found:
+            self._found[key] = find(self, *about)
+        result: T = self._found[key]
         return result
 
     def _join_blocks(self) -> None:

@@ -59,25 +59,22 @@ def shortlist(sheet: Sheet, wanted: Wanted, cues: tuple[str, ...], with_signs: b
 
 
 def sighting_of(sheet: Sheet, candidate: Candidate, with_signs: bool) -> Sighting:
-    shared = sheet.found(_sightings)
-    if (candidate, with_signs) not in shared:
-        phrase = candidate.phrase
-        shared[candidate, with_signs] = Sighting(
-            candidate.value,
-            phrase.start + candidate.start,
-            phrase.start + candidate.end,
-            phrase.line.number,
-            phrase.row,
-            candidate.labels[0] if candidate.labels else None,
-            candidate.readings,
-            signs_of(sheet, candidate) if with_signs else _NO_SIGNS,
-        )
-    return shared[candidate, with_signs]
+    """Fields of one form have the same candidates, and share their sightings."""
+    return sheet.found(_sighting, candidate, with_signs)
 
 
-def _sightings(sheet: Sheet) -> dict[tuple[Candidate, bool], Sighting]:
-    """Fields of one form have the same candidates."""
-    return {}
+def _sighting(sheet: Sheet, candidate: Candidate, with_signs: bool) -> Sighting:
+    phrase = candidate.phrase
+    return Sighting(
+        candidate.value,
+        phrase.start + candidate.start,
+        phrase.start + candidate.end,
+        phrase.line.number,
+        phrase.row,
+        candidate.labels[0] if candidate.labels else None,
+        candidate.readings,
+        signs_of(sheet, candidate) if with_signs else _NO_SIGNS,
+    )
 
 
 def best_first(options: list[Option]) -> list[Option]:

@@ -90,14 +90,14 @@ def missing_rows(survey: Survey) -> Iterator[str]:
 def _sparse(survey: Survey, flats: Sequence[Flat]) -> Iterator[str]:
     """So few fields found that it is likely some other table, unless gold has shown it so."""
     fields = len(survey.wanted.targets)
-    found = len({name for flat in flats for name, value in flat.items() if value is not None})
+    found = len(_filled(flats))
     if found < 0.4 * fields and not any(table.lesson.columns for table in survey.tables):
         yield f"only {found} of its {fields} fields were found"
 
 
 def _columns_apart(survey: Survey, flats: Sequence[Flat]) -> Iterator[str]:
     """Fields that no row has, while a table of as many rows has columns for them."""
-    found = {name for flat in flats for name, value in flat.items() if value is not None}
+    found = _filled(flats)
     unfilled = {name for table in survey.tables for name in table.lesson.unfilled}
     for other in survey.others:
         apart = other.columns.keys() - found - unfilled
@@ -202,3 +202,7 @@ def _miscounts(survey: Survey, items: Sequence[Item]) -> Iterator[str]:
     ]
     if stated and len(items) not in (*stated, sum(stated), sum(set(stated))):
         yield f"the document counts {max(stated)} records, but {len(items)} were read"
+
+
+def _filled(flats: Sequence[Flat]) -> set[str]:
+    return {name for flat in flats for name, value in flat.items() if value is not None}
